@@ -1,0 +1,103 @@
+//! Paths as text, which may hold unknown parts.
+
+use super::UNKNOWN;
+
+/// As on Linux: a longer chain is a loop.
+const MAX_LINKS: usize = 40;
+
+/// `path` seen from the directory `cwd`, not yet folded.
+pub fn join(cwd: &str, path: &str) -> String {
+    if path.starts_with(['/', UNKNOWN]) {
+        path.to_owned()
+    } else {
+        format!("{}/{path}", cwd.trim_end_matches('/'))
+    }
+}
+
+/// Removes `.`, `..` and repeated slashes without looking at the disk.
+pub fn fold(path: &str) -> String {
+    let absolute = path.starts_with('/');
+    let mut parts: Vec<&str> = Vec::new();
+    for part in path.split('/') {
+        match part {
+            "" | "." => {}
+            ".." => {
+                // An unknown part may stand for several directories, so what is above it is unknown.
+                let above_start = !absolute && parts.len() <= 1;
+                if above_start || parts.last().is_some_and(|last| last.starts_with(UNKNOWN)) {
+                    let name = path.rsplit_once("/../").map_or("", |(_, after)| after);
+                    let name = name.strip_suffix("..").map_or(name, |_| "");
+                    return fold(&format!("{UNKNOWN}/{name}"));
+                }
+                parts.pop();
+            }
+            _ => parts.push(part),
+        }
+    }
+    let joined = parts.join("/");
+    if absolute { format!("/{joined}") } else { joined }
+}
+
+/// Follows the symbolic links in an absolute path. Unlike `canonicalize`, it also follows a link
+/// to something that does not exist yet, which a write would create.
+pub fn resolve(path: &str) -> String {
+    let mut resolved = String::with_capacity(path.len());
+    let mut pending: Vec<String> = path.rsplit('/').map(str::to_owned).collect();
+    let mut links = 0;
+    while let Some(part) = pending.pop() {
+        let parent_length = resolved.len();
+        match part.as_str() {
+            "" | "." => continue,
+            ".." => {
+                resolved.truncate(resolved.rfind('/').unwrap_or(0));
+                continue;
+            }
+            name => resolved.extend(["/", name]),
+        }
+        if links == MAX_LINKS || resolved.len() > libc::PATH_MAX as usize || is_per_process(&resolved) {
+            continue;
+        }
+        if let Ok(target) = std::fs::read_link(&resolved) {
+            links += 1;
+            resolved.truncate(if target.is_absolute() { 0 } else { parent_length });
+            pending.extend(target.to_string_lossy().rsplit('/').map(str::to_owned));
+        }
+    }
+    if resolved.is_empty() { "/".to_owned() } else { resolved }
+}
+
+/// These links lead somewhere else for the agent's command than for hookward.
+fn is_per_process(path: &str) -> bool {
+    let own = ["/dev/stdin", "/dev/stdout", "/dev/stderr", "/dev/fd", "/proc/self", "/proc/thread-self"];
+    own.iter().any(|link| is_within(path, link)) && path != "/proc/self/root"
+}
+
+/// Whether `path` is `directory` or lies below it.
+pub fn is_within(path: &str, directory: &str) -> bool {
+    path.strip_prefix(directory.trim_end_matches('/'))
+        .is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn folding_never_guesses_what_is_above_an_unknown_part() {
+        assert_eq!(fold("/a/./b//../c/"), "/a/c");
+        assert_eq!(fold("/../.."), "/");
+        assert_eq!(fold("/tmp/\u{fffc}/../.env"), "\u{fffc}/.env");
+        assert_eq!(fold("\u{fffc}/.."), "\u{fffc}");
+    }
+
+    #[test]
+    fn resolving_follows_dangling_links_and_survives_loops() {
+        let scratch = tempfile::tempdir().unwrap();
+        let root = resolve(scratch.path().to_str().unwrap());
+        std::os::unix::fs::symlink("missing/target", format!("{root}/link")).unwrap();
+        std::os::unix::fs::symlink("loop", format!("{root}/loop")).unwrap();
+        assert_eq!(resolve(&format!("{root}/link")), format!("{root}/missing/target"));
+        assert_eq!(resolve(&format!("{root}/link/../x")), format!("{root}/missing/x"));
+        assert_eq!(resolve(&format!("{root}/loop")), format!("{root}/loop"));
+    }
+}

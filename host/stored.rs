@@ -1,0 +1,147 @@
+//! The one way in and out of files that hookward keeps: bounded reads, atomic writes, locks and
+//! format versions.
+
+use std::fs::{DirBuilder, File, Metadata, OpenOptions};
+use std::io::{self, ErrorKind, Read, Write};
+use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+const MAX_RECORD_BYTES: u64 = 64 << 20;
+
+/// What changes whenever a file is replaced or written to.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Identity {
+    inode: u64,
+    size: u64,
+    changed: (i64, i64),
+}
+
+impl Identity {
+    pub fn of(metadata: &Metadata) -> Self {
+        let changed = (metadata.ctime(), metadata.ctime_nsec());
+        Self { inode: metadata.ino(), size: metadata.size(), changed }
+    }
+
+    pub fn at(path: &Path) -> Option<Self> {
+        path.metadata().ok().as_ref().map(Self::of)
+    }
+}
+
+/// Opens for reading, without waiting on a FIFO.
+pub fn open(path: &Path) -> io::Result<File> {
+    OpenOptions::new().read(true).custom_flags(libc::O_NONBLOCK).open(path)
+}
+
+/// Reads a regular file of at most `limit` bytes. `None` means that there is no such file.
+pub fn read(path: &Path, limit: u64) -> io::Result<Option<Vec<u8>>> {
+    match open(path) {
+        Ok(file) => read_open(&file, limit).map(Some),
+        Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => Ok(None),
+        Err(error) => Err(error),
+    }
+}
+
+/// Like [`read`], for a file that is already open.
+pub fn read_open(file: &File, limit: u64) -> io::Result<Vec<u8>> {
+    let metadata = file.metadata()?;
+    if !metadata.is_file() {
+        return Err(io::Error::other("it is not a regular file"));
+    }
+    let too_large =
+        || io::Error::new(ErrorKind::FileTooLarge, format!("it is over {}", bytesize::ByteSize(limit)));
+    if metadata.len() > limit {
+        return Err(too_large());
+    }
+    let mut bytes = Vec::with_capacity(metadata.len() as usize + 1);
+    file.take(limit + 1).read_to_end(&mut bytes)?;
+    if bytes.len() as u64 > limit { Err(too_large()) } else { Ok(bytes) }
+}
+
+/// Like [`read`], for UTF-8 text.
+pub fn read_text(path: &Path, limit: u64) -> io::Result<Option<String>> {
+    let text = read(path, limit)?.map(String::from_utf8).transpose();
+    text.map_err(|_| io::Error::new(ErrorKind::InvalidData, "it is not UTF-8 text; save it as UTF-8"))
+}
+
+/// Creates `directory` and its parents, for this user only.
+pub fn create_private_directory(directory: &Path) -> io::Result<()> {
+    DirBuilder::new().recursive(true).mode(0o700).create(directory)
+}
+
+/// Opens a private file for writing, creating it and its directory if need be.
+pub fn create(path: &Path, options: &mut OpenOptions) -> io::Result<File> {
+    options.create(true).mode(0o600);
+    match (options.open(path), path.parent()) {
+        (Err(error), Some(parent)) if error.kind() == ErrorKind::NotFound => {
+            create_private_directory(parent)?;
+            options.open(path)
+        }
+        (result, _) => result,
+    }
+}
+
+/// The right to replace one file. The system releases it when its holder dies.
+#[derive(Debug)]
+pub struct Lock {
+    path: PathBuf,
+    _held: File,
+}
+
+impl Lock {
+    /// Waits for the lock on `path`.
+    pub fn acquire(path: &Path) -> io::Result<Self> {
+        let held = create(&path.with_added_extension("lock"), OpenOptions::new().write(true))?;
+        held.lock()?;
+        Ok(Self { path: path.to_owned(), _held: held })
+    }
+
+    /// Replaces the file, so that readers see all of the old content or all of the new.
+    pub fn replace(&self, content: &[u8]) -> io::Result<()> {
+        // The lock makes a fixed name safe, so a killed writer's leftover goes with the next write.
+        let draft = self.path.with_added_extension("new");
+        let written = create(&draft, OpenOptions::new().write(true).truncate(true))
+            .and_then(|mut file| file.write_all(content).and_then(|()| file.sync_data()))
+            .and_then(|()| std::fs::rename(&draft, &self.path));
+        if written.is_err() {
+            let _ = std::fs::remove_file(&draft);
+        }
+        written
+    }
+}
+
+/// A JSON file that later releases must still open.
+pub trait Record: Serialize + DeserializeOwned + Default {
+    const VERSION: u32;
+
+    /// Reads the record. A missing file is an empty one.
+    fn load(path: &Path) -> Result<Self> {
+        let load = || {
+            let Some(bytes) = read(path, MAX_RECORD_BYTES)? else { return Ok(Self::default()) };
+            let Versioned::<serde::de::IgnoredAny> { version, .. } = serde_json::from_slice(&bytes)?;
+            ensure!(version == Self::VERSION, "its format is version {version}; upgrade hookward");
+            Ok(serde_json::from_slice::<Versioned<Self>>(&bytes)?.content)
+        };
+        load().with_context(|| format!("cannot read {}", path.display()))
+    }
+
+    /// Changes the record under its lock, so that parallel writers lose nothing.
+    fn update<T>(path: &Path, change: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        let cannot_write = || format!("cannot write {}", path.display());
+        let lock = Lock::acquire(path).with_context(cannot_write)?;
+        let mut content = Self::load(path)?;
+        let result = change(&mut content)?;
+        let bytes = serde_json::to_vec(&Versioned { version: Self::VERSION, content })?;
+        lock.replace(&bytes).with_context(cannot_write)?;
+        Ok(result)
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+struct Versioned<T> {
+    version: u32,
+    content: T,
+}
