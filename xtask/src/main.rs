@@ -1,1 +1,62 @@
-fn main() {}
+//! The project's chores, run as `cargo xtask TASK`. They drive cargo and the built binary, and never
+//! link the hookward crate, so they start quickly.
+
+mod agents;
+mod bench;
+mod dist;
+mod guests;
+mod workspace;
+
+use anyhow::Result;
+use clap::Parser;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+#[derive(Parser)]
+#[command(bin_name = "cargo xtask", about = "Build, install, measure and test hookward")]
+enum Task {
+    /// Build the release binary, linked for a fast start, as target/dist/hookward
+    Dist,
+    /// Build the release binary and install it
+    Install {
+        /// Install into DIR/bin [default: $CARGO_INSTALL_ROOT, $CARGO_HOME or ~/.cargo]
+        #[arg(long, value_name = "DIR")]
+        root: Option<PathBuf>,
+    },
+    /// Rebuild the committed WebAssembly rules from guest-rules/
+    Guests {
+        /// Change nothing, and fail if a committed file differs from its rebuild
+        #[arg(long)]
+        check: bool,
+    },
+    /// Time the whole hook process against /bin/true, and fail on a missed target
+    Bench(bench::Options),
+    /// Install the real agents and run them, offline, against hookward
+    Agents(agents::Options),
+    /// Used by `bench`: run a program and write its peak resident bytes to a file
+    #[command(hide = true)]
+    PeakMemory { report: PathBuf, program: PathBuf, arguments: Vec<String> },
+}
+
+fn main() -> ExitCode {
+    match run(Task::parse()) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("error: {error:#}");
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn run(task: Task) -> Result<()> {
+    match task {
+        Task::Dist => dist::build().map(|binary| println!("Built {}", binary.display())),
+        Task::Install { root } => dist::install(root),
+        Task::Guests { check } => guests::run(check),
+        Task::Bench(options) => bench::run(&options),
+        Task::Agents(options) => agents::run(&options),
+        Task::PeakMemory { report, program, arguments } => {
+            bench::memory::launch(&report, &program, &arguments)
+        }
+    }
+}

@@ -1,0 +1,101 @@
+//! The calls that scenarios send. Commands here are data for the hook, and are never executed.
+
+use super::call::{Call, Expect};
+use super::fixture::Fixture;
+use crate::workspace;
+use anyhow::{Context, Result};
+use serde_json::{Value, json};
+use std::path::Path;
+
+pub fn denial() -> Call {
+    Call::bash("git reset --hard", Expect::Deny("destructive-git/reset-hard"))
+}
+
+/// Close enough to a denial that the rule has to run.
+pub fn harmless_git() -> Call {
+    Call::bash("git reset --soft HEAD~1", Expect::Pass)
+}
+
+/// Takes unlabelled `{"command": ...}` lines, and the Bash calls labelled `pass` in the project's own format.
+pub fn corpus(fixture: &Fixture, file: Option<&Path>) -> Result<Vec<Call>> {
+    let file = file.map_or_else(|| workspace::root().join("tests/corpus/commands.jsonl"), Path::to_owned);
+    let text = String::from_utf8_lossy(&workspace::read(&file)?).into_owned();
+    let mut calls = Vec::new();
+    for (index, line) in text.trim_start_matches('\u{feff}').lines().enumerate() {
+        if !line.trim().is_empty() {
+            calls.extend(
+                corpus_call(fixture, line)
+                    .with_context(|| format!("{}, line {}", file.display(), index + 1))?,
+            );
+        }
+    }
+    Ok(calls)
+}
+
+fn corpus_call(fixture: &Fixture, line: &str) -> Result<Option<Call>> {
+    let entry: Value = serde_json::from_str(line)?;
+    let Some(label) = entry["expect"].as_str() else {
+        return Ok(Some(Call::bash(command_of(&entry)?, Expect::Unlabelled)));
+    };
+    if label != "pass" || entry["tool"] != "Bash" {
+        return Ok(None);
+    }
+    let command = command_of(&entry["input"])?
+        .replace("{project}", &fixture.project.to_string_lossy())
+        .replace("{home}", &fixture.home.to_string_lossy());
+    Ok(Some(Call::bash(&command, Expect::Pass)))
+}
+
+fn command_of(object: &Value) -> Result<&str> {
+    object["command"].as_str().context("there is no \"command\" string")
+}
+
+pub fn write(fixture: &Fixture, bytes: usize) -> Call {
+    let input =
+        json!({ "file_path": fixture.project.join("src/generated.ts"), "content": source_text(bytes) });
+    Call { tool: "Write", input: input.to_string(), expect: Expect::Pass }
+}
+
+pub fn heredoc(bytes: usize) -> Call {
+    Call::bash(&format!("cat > src/generated.ts <<'EOF'\n{}EOF", source_text(bytes)), Expect::Pass)
+}
+
+pub fn many_commands(bytes: usize) -> Call {
+    let script = fill(bytes, |n| {
+        format!(
+            "mkdir -p build/part{n} && cp src/app.ts build/part{n}/app.ts\n\
+             grep -n \"handler{n}\" src/app.ts | sort | head -n 20 > build/part{n}/matches.txt\n\
+             git diff --stat -- src/part{n}.ts; echo \"part {n}: $(wc -l < README.md) lines\"\n"
+        )
+    });
+    Call::bash(&script, Expect::Pass)
+}
+
+/// Has the newlines, quotes, backslashes and non-ASCII text that make real source slow to decode from JSON.
+fn source_text(bytes: usize) -> String {
+    fill(bytes, |n| {
+        format!(
+            r#"/** Loads page {n} of a customer's orders — newest first. */
+export async function loadOrders{n}(client: Client, customer: string): Promise<Order[]> {{
+  const response = await client.get(`/customers/${{customer}}/orders`, {{ page: {n}, sort: "-created" }});
+  if (!response.ok) {{
+    throw new Error("could not load orders:\n" + response.statusText);
+  }}
+  return response.body.items.filter((order) => /^\d+-[a-z]+$/.test(order.id) && order.total > 0);
+}}
+
+"#
+        )
+    })
+}
+
+fn fill(bytes: usize, piece: impl Fn(usize) -> String) -> String {
+    let mut text = String::new();
+    for n in 0.. {
+        if text.len() >= bytes {
+            break;
+        }
+        text += &piece(n);
+    }
+    text
+}

@@ -1,0 +1,118 @@
+//! Measures the whole hook process against /bin/true. The two run in turn, started the same way, so that
+//! load on the machine falls on both. Every reply is checked, so a broken hook cannot look fast.
+
+mod call;
+mod fixture;
+mod inputs;
+pub mod memory;
+mod report;
+mod scenarios;
+
+use crate::{dist, workspace};
+use anyhow::{Context, Result, ensure};
+use call::{Call, Expect};
+use clap::builder::PossibleValuesParser;
+use fixture::Fixture;
+use report::Samples;
+use scenarios::{Cache, SCENARIOS, Scenario};
+use std::path::{Path, PathBuf};
+use std::{env, fs};
+
+const BASELINE: &str = if cfg!(target_os = "macos") { "/usr/bin/true" } else { "/bin/true" };
+const HOOK: [&str; 2] = ["hook", "claude-code"];
+
+/// A failing hook denies, and quickly. Real commands are rarely stopped, so more than this means a fault.
+const MAX_UNLABELLED_STOPS_PERCENT: usize = 10;
+
+#[derive(clap::Args)]
+pub struct Options {
+    /// The hookward to measure [default: build target/dist/hookward]
+    #[arg(long, value_name = "FILE", value_parser = workspace::existing_path)]
+    binary: Option<PathBuf>,
+    /// Lines of {"command": ...}, which are never executed [default: the harmless ones in tests/corpus]
+    #[arg(long, value_name = "FILE.jsonl", value_parser = workspace::existing_path)]
+    corpus: Option<PathBuf>,
+    /// Run one scenario
+    #[arg(long, value_name = "NAME", value_parser = PossibleValuesParser::new(SCENARIOS.iter().map(|row| row.name)))]
+    only: Option<String>,
+    /// Where to make the scratch home and project [default: target/bench]
+    #[arg(long, value_name = "DIR")]
+    scratch: Option<PathBuf>,
+}
+
+pub fn run(options: &Options) -> Result<()> {
+    let binary = options.binary.clone().map_or_else(dist::build, Ok)?;
+    let scratch = scratch_directory(options)?;
+    let mut misses = Vec::new();
+    report::print_heading();
+    for scenario in SCENARIOS.iter().filter(|row| options.only.as_ref().is_none_or(|only| only == row.name)) {
+        let samples = measure(scenario, options, &binary, &scratch).context(scenario.name)?;
+        misses.extend(report::print_row(scenario, samples));
+    }
+    ensure!(misses.is_empty(), "missed targets:\n  {}", misses.join("\n  "));
+    Ok(())
+}
+
+fn scratch_directory(options: &Options) -> Result<PathBuf> {
+    let directory = options.scratch.clone().unwrap_or_else(|| workspace::root().join("target/bench"));
+    fs::create_dir_all(&directory).with_context(|| format!("cannot create {}", directory.display()))?;
+    let directory = directory.canonicalize()?;
+    let temporary = [env::temp_dir(), "/tmp".into(), "/var/tmp".into()];
+    if temporary.iter().flat_map(|path| path.canonicalize()).any(|path| directory.starts_with(path)) {
+        eprintln!(
+            "warning: {} is in a temp directory, which rules treat differently; --scratch names another place",
+            directory.display()
+        );
+    }
+    Ok(directory)
+}
+
+fn measure(scenario: &Scenario, options: &Options, binary: &Path, scratch: &Path) -> Result<Samples> {
+    let mut fixture = Fixture::new(scratch, scenario.policy)?;
+    warm_up(&mut fixture, binary)?;
+    let calls = (scenario.calls)(&fixture, options.corpus.as_deref())?;
+    ensure!(!calls.is_empty(), "there is no command to measure");
+
+    let mut samples = Samples::default();
+    let mut unlabelled_stops = 0;
+    let runs = scenario.min_runs.next_multiple_of(calls.len());
+    for call in calls.iter().cycle().take(runs) {
+        let payload = next_payload(&mut fixture, scenario, call)?;
+        samples.baseline.push(fixture.run(Path::new(BASELINE), &HOOK, &payload)?.elapsed);
+        let reply = fixture.run(binary, &HOOK, &payload)?;
+        samples.hook.push(reply.elapsed);
+        let stopped = call.verify(&reply)?;
+        samples.stopped += usize::from(stopped);
+        unlabelled_stops += usize::from(stopped && matches!(call.expect, Expect::Unlabelled));
+    }
+    ensure!(
+        unlabelled_stops * 100 <= runs * MAX_UNLABELLED_STOPS_PERCENT,
+        "the hook stopped {unlabelled_stops} of {runs} calls, too many to be ordinary work"
+    );
+
+    for call in &calls {
+        let payload = next_payload(&mut fixture, scenario, call)?;
+        let (reply, peak) = memory::measure(&fixture, binary, &HOOK, &payload)?;
+        call.verify(&reply)?;
+        samples.peak_bytes = samples.peak_bytes.max(peak);
+    }
+    Ok(samples)
+}
+
+fn next_payload(fixture: &mut Fixture, scenario: &Scenario, call: &Call) -> Result<String> {
+    if scenario.cache == Cache::Cold {
+        fixture.empty_cache()?;
+    }
+    Ok(fixture.pre_tool_payload(call))
+}
+
+/// Starts a session, which fills the cache, and proves that the hook tells a bad call from a good one.
+fn warm_up(fixture: &mut Fixture, binary: &Path) -> Result<()> {
+    let started = fixture.run(binary, &HOOK, &fixture.session_start_payload())?;
+    ensure!(started.status.success(), "the session did not start: {started}");
+    for call in [inputs::denial(), inputs::harmless_git()] {
+        let payload = fixture.pre_tool_payload(&call);
+        call.verify(&fixture.run(binary, &HOOK, &payload)?)?;
+    }
+    Ok(())
+}

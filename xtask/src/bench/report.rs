@@ -1,0 +1,79 @@
+//! Turns samples into a row of the printed table, and holds them against the scenario's targets.
+
+use super::BASELINE;
+use super::scenarios::Scenario;
+use std::time::Duration;
+
+#[derive(Default)]
+pub struct Samples {
+    pub hook: Vec<Duration>,
+    pub baseline: Vec<Duration>,
+    pub stopped: usize,
+    pub peak_bytes: u64,
+}
+
+pub fn print_heading() {
+    println!("Ratios are to {BASELINE}: median over median, p99 over p99, and p99 over median.\n");
+    println!(
+        "{:<15} {:>5} {:>7} {:>7} {:>7} {:>7} {:>17} {:>15} {:>7}  targets",
+        "scenario",
+        "runs",
+        "stopped",
+        "median",
+        "p99",
+        "p99/med",
+        "hook ms med/p99",
+        "true ms med/p99",
+        "peak MB"
+    );
+}
+
+/// Returns the targets that were missed.
+pub fn print_row(scenario: &Scenario, mut samples: Samples) -> Vec<String> {
+    let [hook_median, hook_p99] = median_and_p99(&mut samples.hook);
+    let [true_median, true_p99] = median_and_p99(&mut samples.baseline);
+    let (median, p99) = (hook_median / true_median, hook_p99 / true_p99);
+    let megabytes = samples.peak_bytes as f64 / 1e6;
+
+    let (mut targets, mut misses) = (Vec::new(), Vec::new());
+    for (figure, measured, limit) in [
+        ("median", median, scenario.max_median),
+        ("p99", p99, scenario.max_p99),
+        ("MB", megabytes, scenario.max_megabytes),
+    ] {
+        let Some(limit) = limit else { continue };
+        targets.push(format!("{figure} {limit} {}", if measured > limit { "MISSED" } else { "met" }));
+        if measured > limit {
+            misses.push(format!("{}: {figure} is {measured:.2}, over {limit}", scenario.name));
+        }
+    }
+    println!(
+        "{:<15} {:>5} {:>7} {median:>7.2} {p99:>7.2} {:>7.2} {:>17} {:>15} {megabytes:>7.1}  {}",
+        scenario.name,
+        samples.hook.len(),
+        samples.stopped,
+        hook_p99 / true_median,
+        format!("{hook_median:.2}/{hook_p99:.2}"),
+        format!("{true_median:.2}/{true_p99:.2}"),
+        targets.join(", ")
+    );
+    misses
+}
+
+/// In milliseconds, by nearest rank.
+fn median_and_p99(times: &mut [Duration]) -> [f64; 2] {
+    times.sort_unstable();
+    [50, 99].map(|percent| times[(times.len() * percent).div_ceil(100) - 1].as_secs_f64() * 1e3)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn percentiles_are_by_nearest_rank() {
+        let mut times: Vec<_> = (1..=200).rev().map(Duration::from_secs).collect();
+        assert_eq!(median_and_p99(&mut times), [100_000.0, 198_000.0]);
+        assert_eq!(median_and_p99(&mut [Duration::from_secs(1)]), [1000.0, 1000.0]);
+    }
+}
