@@ -1,0 +1,143 @@
+//! Stops git commands that lose uncommitted work, stashes or the history of protected branches.
+//!
+//! [`table`] says what is destructive. [`earlier`] follows what the call's earlier commands changed.
+
+mod branches;
+mod earlier;
+mod git;
+mod hazards;
+mod push;
+mod table;
+mod work_tree;
+
+use hookward_sdk::{Command, Event, Prepared, Subcommand, Syntax, Verdict, glob, unknown};
+
+use earlier::Earlier;
+use git::Git;
+use hazards::Hazard;
+use table::{ROWS, Test};
+
+/// How far aliases of aliases are followed.
+const MAX_DEPTH: u8 = 8;
+
+#[derive(serde::Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+struct Config {
+    protected_branches: Vec<String>,
+}
+
+impl Default for Config {
+    fn default() -> Self {
+        let names = ["main", "master", "trunk", "develop", "production", "prod", "release/*"];
+        Self { protected_branches: names.iter().map(|&name| name.to_owned()).collect() }
+    }
+}
+
+impl Config {
+    /// Whether `branch` is protected or, if it has unknown parts, might be.
+    fn protects(&self, branch: &str) -> bool {
+        self.protected_branches.iter().any(|pattern| glob::may_match(git::branch_name(pattern), branch))
+    }
+}
+
+/// Refuses patterns that could never match, and so would silently protect nothing.
+fn prepare(config: &Config) -> Result<Prepared, String> {
+    let never_in_a_branch = |byte| b" ~^:[\\{".contains(&byte);
+    match config.protected_branches.iter().find(|name| name.is_empty() || name.bytes().any(never_in_a_branch))
+    {
+        Some(name) => {
+            Err(format!("protected-branches: `{name}` is not a branch name; only * and ? are wildcards"))
+        }
+        None => Ok(Prepared::default()),
+    }
+}
+
+fn check(event: &Event, config: &Config) -> Verdict {
+    let mut judge = Judge { event, config, earlier: Earlier::default() };
+    let mut verdict = Verdict::Pass;
+    for command in event.commands_among(&["git", "git.exe", "git-*"]) {
+        let dashed = command.program().strip_prefix("git-");
+        let words = dashed.map(|name| [&[name.to_owned()], command.arguments()].concat());
+        verdict += judge.words(&command, words.as_deref().unwrap_or(command.arguments()), 0).about(&command);
+    }
+    verdict
+}
+
+hookward_sdk::rule!(check, config = Config, prepare = prepare);
+
+struct Judge<'a> {
+    event: &'a Event,
+    config: &'a Config,
+    earlier: Earlier,
+}
+
+impl Judge<'_> {
+    /// Judges `git WORDS`, which `command` runs itself or through an alias.
+    fn words(&mut self, command: &Command, words: &[String], depth: u8) -> Verdict {
+        let Some(Subcommand { global, name, words: rest }) = Syntax::before_subcommand_of("git").split(words)
+        else {
+            return Verdict::Pass;
+        };
+        let arguments = table::syntax(name).parse(rest);
+        if global.has_flag("-h --help -v --version") || arguments.has_flag("-h --help") {
+            return Verdict::Pass;
+        }
+        let git = Git {
+            event: self.event,
+            config: self.config,
+            earlier: &self.earlier,
+            command,
+            global,
+            name,
+            arguments,
+        };
+        let mut verdict = findings(&git);
+        let (nested, change) =
+            (git.nested(&words[..words.len() - rest.len() - 1], rest), earlier::change(&git));
+        self.earlier.record(change);
+        if depth < MAX_DEPTH {
+            for words in nested {
+                verdict += self.words(command, &words, depth + 1);
+            }
+        }
+        verdict
+    }
+}
+
+fn findings(git: &Git) -> Verdict {
+    let mut verdict = Verdict::Pass;
+    for row in ROWS.iter().filter(|row| row.fits(git)) {
+        let branches = match row.test {
+            Test::Always => None,
+            Test::If(holds) if holds(git) => None,
+            Test::If(_) => continue,
+            Test::Protected(affected) => Some(affected(git)),
+        };
+        if git.is_throwaway(row.hazard.reach) {
+            continue;
+        }
+        match branches {
+            None => verdict += finding(row.hazard, row.denies, ""),
+            Some(branches) => {
+                for branch in branches.iter().filter(|branch| git.config.protects(branch)) {
+                    verdict += if unknown::is_in(branch) {
+                        finding(
+                            row.hazard,
+                            false,
+                            " a branch that is not known in advance, and may be protected",
+                        )
+                    } else {
+                        finding(row.hazard, row.denies, &format!(" the protected branch `{branch}`"))
+                    };
+                }
+            }
+        }
+    }
+    verdict
+}
+
+fn finding(hazard: &Hazard, denies: bool, object: &str) -> Verdict {
+    let reason = [hazard.reason, object].concat();
+    if denies { Verdict::deny(hazard.id, reason) } else { Verdict::ask(hazard.id, reason) }
+        .instead(hazard.instead)
+}

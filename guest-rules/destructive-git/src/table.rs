@@ -1,0 +1,149 @@
+//! What is destructive: one row for each form of a command.
+
+use hookward_sdk::Syntax;
+
+use crate::git::Git;
+use crate::hazards::*;
+use crate::{branches, push, work_tree};
+
+const FORCE: &str = "-f --force";
+const DRY_RUN: &str = "-n --dry-run";
+
+/// A denial is for what is never wanted from an agent. The rest asks, as a person might well say yes.
+#[rustfmt::skip]
+pub const ROWS: &[Row] = &[
+    deny("reset", &RESET_HARD).with("--hard"),
+
+    // Taking one side of a conflict is ordinary work.
+    deny("checkout restore", &DISCARD_ALL).unless("-p --patch -2 --ours -3 --theirs").when(work_tree::overwrites_everything),
+    ask("checkout restore", &DISCARD_SOME).unless("-2 --ours -3 --theirs").when(work_tree::overwrites_some),
+    deny("checkout", &DISCARD_ALL).with(FORCE).when(work_tree::names_no_paths),
+    deny("switch", &DISCARD_ALL).with("-f --force --discard-changes"),
+    ask("checkout-index", &DISCARD_SOME).with(FORCE).unless("--prefix --temp"),
+    ask("read-tree", &DISCARD_ALL).with("--reset").unless(DRY_RUN).when(|git| git.has("-u")),
+    ask("rm", &DISCARD_ALL).with(FORCE).unless("-n --dry-run --cached").when(work_tree::removes_everything),
+    ask("submodule", &DISCARD_SOME).doing("update").with(FORCE),
+    ask("submodule", &WORKTREE_REMOVE).doing("deinit").with(FORCE),
+    ask("worktree", &WORKTREE_REMOVE).doing("remove").with(FORCE).when(work_tree::removes_lasting_work_tree),
+
+    // Even without `-f`, which a setting can make needless.
+    deny("clean", &CLEAN).unless(DRY_RUN).when(work_tree::cleans_everything),
+    ask("clean", &CLEAN).unless(DRY_RUN).when(work_tree::cleans_some),
+
+    ask("stash", &STASH_DROP).doing("drop"),
+    deny("stash", &STASH_CLEAR).doing("clear"),
+    deny("update-ref", &STASH_CLEAR).doing("refs/stash").with("-d"),
+
+    deny("push", &FORCE_PUSH).unless(DRY_RUN).of(push::forced),
+    ask("push", &FORCE_PUSH).unless(DRY_RUN).of(push::forced_with_lease),
+    deny("push", &PUSH_DELETE).unless(DRY_RUN).of(push::deleted),
+    ask("push", &PUSH_MIRROR).unless(DRY_RUN).when(push::mirrors),
+
+    ask("branch", &BRANCH_DELETE).with("-d -D --delete").unless("-r --remotes").of(branches::deleted),
+    ask("branch", &BRANCH_RENAME).with("-m -M --move").of(branches::renamed_away),
+    ask("branch", &BRANCH_OVERWRITE).with("-f --force -M -C").unless("-d -D --delete -l --list").of(branches::overwritten),
+    ask("checkout switch worktree", &BRANCH_OVERWRITE).of(branches::recreated),
+    ask("update-ref", &BRANCH_DELETE).with("-d").of(branches::first_operand),
+    ask("update-ref", &BRANCH_OVERWRITE).unless("-d").of(branches::first_operand),
+    ask("update-ref", &BRANCH_OVERWRITE).with("--stdin").of(branches::updated_from_input),
+    ask("fetch pull", &BRANCH_OVERWRITE).unless("--dry-run").of(push::fetched_by_force),
+    ask("filter-branch filter-repo", &HISTORY_REWRITE).unless("--dry-run --analyze --version"),
+
+    deny("reflog", &REFLOG_EXPIRE).doing("expire drop").unless(DRY_RUN),
+    ask("reflog", &REFLOG_EXPIRE).doing("delete").unless(DRY_RUN),
+    ask("gc", &REFLOG_EXPIRE).when(|git| {
+        is_now(git.settings("gc", "reflogExpire")) || is_now(git.settings("gc", "reflogExpireUnreachable"))
+    }),
+    ask("gc", &PRUNE).unless("--no-prune").when(|git| {
+        is_now(git.arguments.flag_values("--prune")) || is_now(git.settings("gc", "pruneExpire"))
+    }),
+    ask("prune", &PRUNE).unless(DRY_RUN).when(|git| !git.has("--expire") || is_now(git.arguments.flag_values("--expire"))),
+];
+
+/// Whether the last of these expiry dates leaves no grace period.
+fn is_now(dates: Vec<&str>) -> bool {
+    dates.last().is_some_and(|date| matches!(*date, "now" | "all") || date.starts_with('0'))
+}
+
+/// Which of a subcommand's options take the next word as a value.
+pub fn syntax(subcommand: &str) -> Syntax<'static> {
+    let valued = match subcommand {
+        "branch" => "-u --set-upstream-to --sort --format --points-at",
+        "checkout" => "-b -B --orphan --conflict --pathspec-from-file",
+        "clean" => "-e --exclude",
+        "config" => "-f --file --type --comment",
+        "fetch" | "pull" => "-j -o --depth --deepen --jobs --refmap --upload-pack",
+        "init" => "-b --initial-branch --template --separate-git-dir",
+        "prune" => "--expire",
+        "push" => "-o --push-option --repo --receive-pack --exec --recurse-submodules",
+        "rebase" => "-s -x -X --onto --exec --strategy --strategy-option",
+        "restore" => "-s --source --conflict --pathspec-from-file",
+        "stash" | "update-ref" => "-m --message",
+        // Not `--force-create`, which would make `--force` look like its abbreviation.
+        "switch" => "-c -C --create --orphan --conflict",
+        "worktree" => "-b -B --reason",
+        _ => "",
+    };
+    Syntax::with_values(valued).abbreviated()
+}
+
+/// One destructive form of a command. Each list has spaces between its words.
+pub struct Row {
+    subcommands: &'static str,
+    /// The first operand is one of these, if there are any.
+    actions: &'static str,
+    /// One of these flags is given, if there are any.
+    flags: &'static str,
+    /// None of these flags is given.
+    harmless_flags: &'static str,
+    pub test: Test,
+    pub denies: bool,
+    pub hazard: &'static Hazard,
+}
+
+pub enum Test {
+    Always,
+    If(fn(&Git) -> bool),
+    /// There is a finding for each protected branch among these.
+    Protected(fn(&Git) -> Vec<String>),
+}
+
+const fn ask(subcommands: &'static str, hazard: &'static Hazard) -> Row {
+    Row { subcommands, actions: "", flags: "", harmless_flags: "", test: Test::Always, denies: false, hazard }
+}
+
+const fn deny(subcommands: &'static str, hazard: &'static Hazard) -> Row {
+    Row { denies: true, ..ask(subcommands, hazard) }
+}
+
+impl Row {
+    const fn doing(self, actions: &'static str) -> Self {
+        Self { actions, ..self }
+    }
+
+    const fn with(self, flags: &'static str) -> Self {
+        Self { flags, ..self }
+    }
+
+    const fn unless(self, harmless_flags: &'static str) -> Self {
+        Self { harmless_flags, ..self }
+    }
+
+    const fn when(self, holds: fn(&Git) -> bool) -> Self {
+        Self { test: Test::If(holds), ..self }
+    }
+
+    const fn of(self, affected: fn(&Git) -> Vec<String>) -> Self {
+        Self { test: Test::Protected(affected), ..self }
+    }
+
+    /// Whether the words fit, leaving `test` aside.
+    pub fn fits(&self, git: &Git) -> bool {
+        let lists = |list: &str, word: &str| list.split_ascii_whitespace().any(|listed| listed == word);
+        lists(self.subcommands, git.name)
+            && (self.actions.is_empty()
+                || git.operands().first().is_some_and(|first| lists(self.actions, first)))
+            && (self.flags.is_empty() || git.has(self.flags))
+            && !git.has(self.harmless_flags)
+    }
+}

@@ -1,0 +1,54 @@
+//! Write hookward rules in Rust.
+//!
+//! A rule is a function from an [`Event`] to a [`Verdict`], exported with [`rule!`]. An event holds
+//! the [`Command`]s that a call would run and the [`File`]s that it would touch.
+//!
+//! ```no_run
+//! use hookward_sdk::{Event, Verdict};
+//!
+//! fn check(event: &Event) -> Verdict {
+//!     let mut verdict = Verdict::Pass;
+//!     for git in event.commands("git") {
+//!         if git.subcommand() == Some("reset") && git.has_flag("--hard") {
+//!             verdict += Verdict::deny("reset-hard", "discards uncommitted changes")
+//!                 .instead("`git stash` keeps them")
+//!                 .about(&git);
+//!         }
+//!     }
+//!     verdict
+//! }
+//!
+//! hookward_sdk::rule!(check);
+//! # fn main() {}
+//! ```
+//!
+//! The crate is a `cdylib` with a `rule.toml` beside its `Cargo.toml`; `hookward rule build` builds it.
+//! Every call gets a fresh instance, so build nothing at start: keep tables as constants, match with
+//! [`glob`], and leave costly work to [`Prepared`].
+
+#![warn(missing_docs)]
+
+mod arguments;
+mod command;
+mod event;
+pub mod glob;
+#[cfg(target_arch = "wasm32")]
+mod heap;
+pub mod path;
+mod prepare;
+mod text;
+pub mod unknown;
+mod verdict;
+
+pub mod bindings;
+#[doc(hidden)]
+pub mod export;
+
+pub use arguments::{Arguments, Subcommand, Syntax};
+pub use bindings::hookward::rule::console::{print, set_exit_code};
+pub use bindings::hookward::rule::events::{Edit, Text};
+pub use command::Command;
+pub use event::{Event, File};
+pub use prepare::{Prepared, Trigger};
+pub use text::Chunk;
+pub use verdict::{Finding, Subject, Verdict};
