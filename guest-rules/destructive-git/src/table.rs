@@ -14,9 +14,10 @@ const DRY_RUN: &str = "-n --dry-run";
 pub const ROWS: &[Row] = &[
     deny("reset", &RESET_HARD).with("--hard"),
 
-    // Taking one side of a conflict is ordinary work.
+    // Taking one side of a conflict in named files is ordinary work.
     deny("checkout restore", &DISCARD_ALL).unless("-p --patch -2 --ours -3 --theirs").when(work_tree::overwrites_everything),
     ask("checkout restore", &DISCARD_SOME).unless("-2 --ours -3 --theirs").when(work_tree::overwrites_some),
+    ask("checkout restore", &DISCARD_ALL).with("-2 --ours -3 --theirs").when(work_tree::overwrites_everything),
     deny("checkout", &DISCARD_ALL).with(FORCE).when(work_tree::names_no_paths),
     deny("switch", &DISCARD_ALL).with("-f --force --discard-changes"),
     ask("checkout-index", &DISCARD_SOME).with(FORCE).unless("--prefix --temp"),

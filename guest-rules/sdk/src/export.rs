@@ -3,7 +3,7 @@
 use serde::de::DeserializeOwned;
 
 use crate::bindings::{self, prepared};
-use crate::{Event, Finding, Prepared, Verdict};
+use crate::{Event, Finding, Prepared, Verdict, config};
 
 /// Exports a function as the crate's rule.
 ///
@@ -110,26 +110,12 @@ pub fn prepare<C: DeserializeOwned + Default, B>(
     rule: impl FnOnce(&C) -> Answer<Prepared<B>>,
 ) -> Answer<Prepared<B>> {
     print_panics();
-    rule(&config(json.as_bytes())?)
+    rule(&config::read(json.as_bytes())?)
 }
 
 /// The config that `prepare` has already accepted.
 pub fn checked_config<C: DeserializeOwned + Default>(json: &[u8]) -> C {
-    config(json).unwrap_or_else(|error| panic!("bad config: {error}"))
-}
-
-fn config<C: DeserializeOwned + Default>(json: &[u8]) -> Answer<C> {
-    if json == b"{}" { Ok(C::default()) } else { parse_config(json) }
-}
-
-#[cold]
-#[inline(never)]
-fn parse_config<C: DeserializeOwned>(json: &[u8]) -> Answer<C> {
-    serde_path_to_error::deserialize(&mut serde_json::Deserializer::from_slice(json)).map_err(|error| {
-        // The position is in JSON that the policy's author never saw.
-        let message = error.to_string();
-        message.rsplit_once(" at line ").map_or(&*message, |(cause, _)| cause).to_owned()
-    })
+    config::read(json).unwrap_or_else(|error| panic!("bad config: {error}"))
 }
 
 fn print_panics() {
@@ -139,24 +125,5 @@ fn print_panics() {
 impl From<Prepared<Vec<u8>>> for prepared::Prepared {
     fn from(Prepared { triggers, blob }: Prepared<Vec<u8>>) -> Self {
         Self { triggers, blob }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::config;
-
-    #[derive(Debug, Default, PartialEq, serde::Deserialize)]
-    #[serde(default, rename_all = "kebab-case")]
-    struct Config {
-        max_retries: u8,
-    }
-
-    #[test]
-    fn a_config_is_parsed_or_its_fault_names_the_key() {
-        assert_eq!(config(b"{}"), Ok(Config::default()));
-        assert_eq!(config(br#"{"max-retries":3}"#), Ok(Config { max_retries: 3 }));
-        let error = config::<Config>(br#"{"max-retries":"x"}"#).unwrap_err();
-        assert_eq!(error, r#"max-retries: invalid type: string "x", expected u8"#);
     }
 }

@@ -30,6 +30,7 @@
 
 mod arguments;
 mod command;
+mod config;
 mod event;
 pub mod glob;
 #[cfg(target_arch = "wasm32")]
