@@ -5,6 +5,7 @@ use std::fs::{DirBuilder, File, Metadata, OpenOptions};
 use std::io::{self, ErrorKind, Read, Write};
 use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt};
 use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use anyhow::{Context, Result, ensure};
 use serde::de::DeserializeOwned;
@@ -27,7 +28,15 @@ impl Identity {
     }
 
     pub fn at(path: &Path) -> Option<Self> {
-        path.metadata().ok().as_ref().map(Self::of)
+        path.metadata().or_else(|_| path.symlink_metadata()).ok().as_ref().map(Self::of)
+    }
+
+    /// Whether any write after `time` would give the file another identity. File systems keep coarse
+    /// time, so two writes in quick succession can share one.
+    pub fn settled_by(&self, time: SystemTime) -> bool {
+        let (seconds, nanoseconds) = self.changed;
+        let tick = Duration::from_millis(if nanoseconds == 0 { 2000 } else { 20 });
+        UNIX_EPOCH + Duration::new(seconds.max(0) as u64, nanoseconds as u32) + tick < time
     }
 }
 

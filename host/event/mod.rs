@@ -1,15 +1,97 @@
 //! What an agent is doing, in the one vocabulary that rules see.
+//!
+//! An [`Event`] is a [`Kind`] in a [`Context`]. A tool call carries a [`Request`], from which its
+//! [`Actions`] are worked out on first use. Nothing here knows an agent's shapes or any policy.
 
 mod command;
+mod context;
 mod file;
 pub mod git;
 pub mod path;
 
+use std::collections::BTreeMap;
+use std::sync::{Arc, OnceLock};
+
+use anyhow::{Result, anyhow};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
 pub use command::{Command, quote};
+pub use context::{Context, Project};
 pub use file::{Access, Edit, File};
+
+use crate::shell;
 
 /// Stands for each part of a word, path or text that cannot be known before the call runs.
 pub const UNKNOWN: char = '\u{fffc}';
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Kind {
+    SessionStart,
+    Prompt,
+    PreTool,
+    PostTool,
+    Stop,
+    SessionEnd,
+    ConfigChange,
+    Invoke,
+}
+
+impl Kind {
+    pub const NAMES: [&str; 8] = [
+        "session-start",
+        "prompt",
+        "pre-tool",
+        "post-tool",
+        "stop",
+        "session-end",
+        "config-change",
+        "invoke",
+    ];
+
+    pub fn name(self) -> &'static str {
+        Self::NAMES[self as usize]
+    }
+}
+
+/// Something that an agent is about to do, or has done.
+#[derive(Debug)]
+pub struct Event {
+    pub kind: Kind,
+    pub context: Context,
+    pub tool: Option<Tool>,
+    pub request: Request,
+    pub prompt: Option<Arc<str>>,
+    pub repeated_stop: bool,
+    pub last_message: Option<Arc<str>>,
+    pub arguments: Vec<String>,
+    /// The size of the payload in bytes. A rule's budget grows with it.
+    pub size: usize,
+    actions: OnceLock<Result<Actions, String>>,
+    files_by_command: OnceLock<BTreeMap<usize, Vec<usize>>>,
+}
+
+#[derive(Debug, Default)]
+pub struct Tool {
+    /// The canonical name.
+    pub name: String,
+    pub native_name: String,
+    pub input: Value,
+    pub response: Option<Value>,
+    pub succeeded: Option<bool>,
+}
+
+/// What a call asks for, before it is worked out.
+#[derive(Debug, Default)]
+pub enum Request {
+    #[default]
+    Nothing,
+    Shell(String),
+    Files(Vec<File>),
+    /// Code that hookward cannot read, and why.
+    Unreadable(&'static str),
+}
 
 /// What a tool call would do.
 #[derive(Debug, Default)]
@@ -18,4 +100,75 @@ pub struct Actions {
     pub files: Vec<File>,
     /// Why parts of the call could not be read.
     pub unparsed: Vec<String>,
+}
+
+impl Event {
+    pub fn new(kind: Kind, context: Context) -> Self {
+        Self {
+            kind,
+            context,
+            tool: None,
+            request: Request::Nothing,
+            prompt: None,
+            repeated_stop: false,
+            last_message: None,
+            arguments: Vec::new(),
+            size: 0,
+            actions: OnceLock::new(),
+            files_by_command: OnceLock::new(),
+        }
+    }
+
+    /// The commands and files of this call. A call past one of the reader's limits is an error.
+    pub fn actions(&self) -> Result<&Actions> {
+        let actions = self.actions.get_or_init(|| self.work_out().map_err(|error| format!("{error:#}")));
+        actions.as_ref().map_err(|cause| anyhow!("{cause}"))
+    }
+
+    /// The indices of the files that the command at this index touches.
+    pub fn files_of(&self, command: usize) -> &[usize] {
+        let grouped = self.files_by_command.get_or_init(|| {
+            let mut grouped = BTreeMap::<usize, Vec<usize>>::new();
+            for (index, file) in self.actions().iter().flat_map(|actions| &actions.files).enumerate() {
+                file.command.inspect(|&command| grouped.entry(command).or_default().push(index));
+            }
+            grouped
+        });
+        grouped.get(&command).map_or(&[], Vec::as_slice)
+    }
+
+    fn work_out(&self) -> Result<Actions> {
+        let Context { cwd, places, .. } = &self.context;
+        let files = |files| Actions { files, ..Actions::default() };
+        let unparsed = |reason| Actions { unparsed: vec![reason], ..Actions::default() };
+        Ok(match &self.request {
+            Request::Nothing => Actions::default(),
+            Request::Shell(script) => {
+                let temp = places.temp.first().map_or("/tmp", String::as_str);
+                shell::read(script, shell::Scope { cwd, home: places.home.as_deref(), temp })?
+            }
+            Request::Files(named) => files(named.clone()),
+            Request::Unreadable(reason) => unparsed((*reason).to_owned()),
+        })
+    }
+}
+
+impl Tool {
+    /// Every string in the input at any depth, keys included.
+    pub fn strings(&self) -> Vec<&str> {
+        let mut strings = Vec::new();
+        let mut pending = vec![&self.input];
+        while let Some(value) = pending.pop() {
+            match value {
+                Value::String(text) => strings.push(text.as_str()),
+                Value::Array(items) => pending.extend(items.iter().rev()),
+                Value::Object(fields) => {
+                    strings.extend(fields.keys().map(String::as_str));
+                    pending.extend(fields.values().rev());
+                }
+                _ => {}
+            }
+        }
+        strings
+    }
 }

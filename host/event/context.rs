@@ -1,0 +1,120 @@
+//! Where and when an event happens.
+
+use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
+use std::time::SystemTime;
+
+use super::{git, path};
+use crate::places::Places;
+
+/// The project's own directory for hookward.
+const PROJECT_DIRECTORY: &str = ".hookward";
+
+/// The directory tree that an agent works on.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Project {
+    /// Absolute, with symbolic links resolved.
+    pub root: String,
+}
+
+impl Project {
+    /// The git work tree that holds `directory`, or else the nearest directory with a `.hookward`.
+    pub fn holding(directory: &str) -> Option<Self> {
+        let directory = Path::new(directory);
+        let marked = || directory.ancestors().find(|candidate| candidate.join(PROJECT_DIRECTORY).is_dir());
+        Some(Self { root: git::top_level(directory).or_else(marked)?.to_string_lossy().into_owned() })
+    }
+
+    /// The project that holds `directory`, which is itself the project if none does.
+    pub fn around(directory: &str) -> Self {
+        let directory = path::resolve(directory);
+        Self::holding(&directory).unwrap_or(Self { root: directory })
+    }
+
+    /// What all work trees of one repository have in common.
+    pub fn identity(&self) -> PathBuf {
+        git::main_work_tree(Path::new(&self.root)).unwrap_or_else(|| self.root.clone().into())
+    }
+}
+
+#[derive(Debug, Clone)]
+pub struct Context {
+    pub agent: &'static str,
+    pub session: Option<String>,
+    pub project: Project,
+    /// Absolute, with symbolic links resolved.
+    pub cwd: String,
+    pub time: SystemTime,
+    pub places: Places,
+    /// Where agents keep settings: under `~/`, absolute, or relative to the project.
+    agent_settings: fn() -> Vec<&'static str>,
+    agent_paths: OnceLock<Vec<String>>,
+    hookward_paths: OnceLock<Vec<String>>,
+}
+
+impl Context {
+    /// A context at the project's root, now.
+    pub fn new(
+        agent: &'static str,
+        project: Project,
+        places: Places,
+        agent_settings: fn() -> Vec<&'static str>,
+    ) -> Self {
+        Self {
+            agent,
+            session: None,
+            cwd: project.root.clone(),
+            project,
+            time: SystemTime::now(),
+            places,
+            agent_settings,
+            agent_paths: OnceLock::new(),
+            hookward_paths: OnceLock::new(),
+        }
+    }
+
+    pub fn hookward_paths(&self) -> &[String] {
+        self.hookward_paths.get_or_init(|| with_link_targets(self.places.own_paths()))
+    }
+
+    pub fn agent_paths(&self) -> &[String] {
+        self.agent_paths.get_or_init(|| {
+            let anchored = (self.agent_settings)().into_iter().filter_map(|entry| self.anchor(entry));
+            with_link_targets(anchored.map(|(directory, rest)| path::join(directory, rest)).collect())
+        })
+    }
+
+    /// Splits a path or glob from a policy or manifest into the directory it starts at and the rest.
+    /// It starts at the home after `~/`, at the root after `/` or with `**`, and else at the project.
+    pub fn anchor<'a>(&self, spelled: &'a str) -> Option<(&str, &'a str)> {
+        Some(if spelled == "~" || spelled.starts_with("~/") {
+            (self.places.home.as_deref()?, spelled[1..].trim_start_matches('/'))
+        } else if spelled.starts_with('/') || spelled.starts_with("**") {
+            ("/", spelled.trim_start_matches('/'))
+        } else {
+            (&self.project.root, spelled.strip_prefix("./").unwrap_or(spelled))
+        })
+    }
+
+    /// Whether `path` lies strictly inside the project or a temp directory.
+    pub fn is_workspace(&self, path: &str) -> bool {
+        let below = |directory: &str| path != directory && path::is_within(path, directory);
+        let root = self.project.root.as_str();
+        let home = self.places.home.as_deref();
+        // A home or a project may itself lie under temp, and a session may start in the home.
+        if below(root) {
+            return root != "/" && !home.is_some_and(|home| path::is_within(home, root));
+        }
+        let near = |directory: &str| path::is_within(directory, path) || path::is_within(path, directory);
+        !near(root) && !home.is_some_and(near) && self.places.temp.iter().any(|temp| below(temp))
+    }
+}
+
+/// Settings are often links into a dotfiles repository, and can be changed at either end.
+fn with_link_targets(mut paths: Vec<String>) -> Vec<String> {
+    let existing = paths.iter().filter(|spelled| Path::new(spelled).exists());
+    let targets: Vec<String> =
+        existing.map(|spelled| path::resolve(spelled)).filter(|target| !paths.contains(target)).collect();
+    paths.extend(targets);
+    paths
+}

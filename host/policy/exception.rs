@@ -1,0 +1,80 @@
+//! Findings that a policy lets pass.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use crate::event::{Actions, Context, File, UNKNOWN};
+use crate::rule::{path_matches, text_matches};
+use crate::sandbox::Subject;
+
+/// Lets a finding pass if every part that is given matches it.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Exception {
+    pub finding: Option<String>,
+    /// A glob on the path that the finding is about.
+    pub path: Option<String>,
+    /// A glob on the simple command that the finding is about.
+    pub command: Option<String>,
+}
+
+impl Exception {
+    pub fn covers(&self, id: &str, subject: Option<&Subject>, context: &Context, actions: &Actions) -> bool {
+        if self.finding.as_ref().is_some_and(|finding| finding != id) {
+            return false;
+        }
+        match subject {
+            Some(Subject::Path(path)) => {
+                let mut files = actions
+                    .files
+                    .iter()
+                    .filter(|file| file.path == *path || file.resolved() == path)
+                    .peekable();
+                if files.peek().is_none() {
+                    return self.command.is_none() && self.covers_path(path, context);
+                }
+                files.all(|file| self.covers_file(file, context) && self.covers_command_of(file, actions))
+            }
+            Some(Subject::Command(line)) => {
+                let by_it =
+                    |file: &&File| file.command.is_some_and(|index| actions.commands[index].line() == *line);
+                let mut files = actions.files.iter().filter(by_it).peekable();
+                self.covers_line(line)
+                    && (self.path.is_none()
+                        || files.peek().is_some() && files.all(|file| self.covers_file(file, context)))
+            }
+            Some(Subject::Other(_)) | None => self.path.is_none() && self.command.is_none(),
+        }
+    }
+
+    /// The resolved path decides, so that a link in an excepted directory excepts nothing else.
+    fn covers_file(&self, file: &File, context: &Context) -> bool {
+        self.covers_path(file.resolved(), context)
+    }
+
+    fn covers_path(&self, path: &str, context: &Context) -> bool {
+        self.path.as_ref().is_none_or(|glob| path_matches(glob, path, context))
+    }
+
+    fn covers_command_of(&self, file: &File, actions: &Actions) -> bool {
+        self.command.is_none()
+            || file.command.is_some_and(|index| self.covers_line(&actions.commands[index].line()))
+    }
+
+    fn covers_line(&self, line: &str) -> bool {
+        self.command
+            .as_ref()
+            .is_none_or(|glob| (glob == line && !line.contains(UNKNOWN)) || text_matches(glob, line))
+    }
+}
+
+impl fmt::Display for Exception {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str(self.finding.as_deref().unwrap_or("any finding"))?;
+        if let Some(path) = &self.path {
+            write!(formatter, " at {path}")?;
+        }
+        self.command.as_ref().map_or(Ok(()), |command| write!(formatter, " in `{command}`"))
+    }
+}

@@ -1,0 +1,151 @@
+//! Which rules judge a call, and how.
+//!
+//! Each [`Layer`] is a TOML file. The layers are merged and checked once, into a [`Policy`] of
+//! [`Rule`]s; nothing later meets an unchecked string. This module reads components' manifests, and
+//! never runs one.
+
+mod exception;
+mod file;
+mod layer;
+mod limits;
+mod merge;
+mod resolve;
+mod units;
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+pub use exception::Exception;
+pub use layer::{Layer, Layers, Origin};
+pub use limits::{Limit, Limits};
+
+use crate::event::Kind;
+use crate::rule::{Component, Digest, Source, Triggers};
+use crate::stored::Identity;
+
+/// Below the 30 seconds after which agents give up on a hook, and run the call.
+const DEADLINE: Duration = Duration::from_secs(25);
+/// Leaves room for a project's test suite.
+const STOP_DEADLINE: Duration = Duration::from_secs(30 * 60);
+
+/// How much a rule's objections count, from least to most.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Mode {
+    Off,
+    /// Only the journal hears of them.
+    Observe,
+    /// They are told, and never block.
+    Advise,
+    Enforce,
+}
+
+impl Mode {
+    pub fn name(self) -> &'static str {
+        ["off", "observe", "advise", "enforce"][self as usize]
+    }
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Policy {
+    pub settings: Settings,
+    pub rules: Vec<Rule>,
+    /// The file behind each layer that has one.
+    pub files: BTreeMap<Layer, PathBuf>,
+    /// Every file that this policy depends on, as it was before it was read.
+    pub inputs: Vec<(PathBuf, Option<Identity>)>,
+}
+
+/// What holds for all rules.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Settings {
+    /// No rule is stricter than this.
+    pub mode: Mode,
+    pub ask_denies: bool,
+    pub max_blocked_stops: u32,
+    /// Shortens the deadline of every event.
+    pub deadline: Option<Duration>,
+    pub origins: Origins,
+}
+
+/// Where each setting was made, by its dotted key.
+pub type Origins = BTreeMap<String, Origin>;
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Rule {
+    pub name: String,
+    pub mode: Mode,
+    pub source: Source,
+    /// A JSON object.
+    pub config: String,
+    pub limits: Limits,
+    pub exceptions: Vec<Exception>,
+    /// Where the rule was first named.
+    pub origin: Origin,
+    pub origins: Origins,
+    /// The manifest's triggers, then any narrower ones from `prepare`. All must hold.
+    pub triggers: Vec<Triggers>,
+    /// The component, or why the rule fails wherever it is triggered.
+    pub program: Result<Program, String>,
+}
+
+/// What the hook needs to know of a rule's component.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Program {
+    pub digest: Digest,
+    pub findings: Vec<String>,
+    pub prepares: bool,
+}
+
+impl From<&Component> for Program {
+    fn from(component: &Component) -> Self {
+        let findings = component.manifest.findings.keys().cloned().collect();
+        Self { digest: component.digest, findings, prepares: component.prepares }
+    }
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            mode: Mode::Enforce,
+            ask_denies: false,
+            max_blocked_stops: 8,
+            deadline: None,
+            origins: Origins::new(),
+        }
+    }
+}
+
+impl Settings {
+    /// How long hookward may take over an event of this kind.
+    pub fn deadline(&self, kind: Kind) -> Duration {
+        let longest = if matches!(kind, Kind::Stop | Kind::Invoke) { STOP_DEADLINE } else { DEADLINE };
+        self.deadline.map_or(longest, |chosen| chosen.min(longest))
+    }
+}
+
+impl Policy {
+    pub fn rule(&self, name: &str) -> anyhow::Result<&Rule> {
+        let names = self.rules.iter().map(|rule| rule.name.as_str());
+        let found = self.rules.iter().find(|rule| rule.name == name);
+        found.ok_or_else(|| anyhow::anyhow!(crate::text::unknown("rule", name, names)))
+    }
+
+    /// A place in a policy file, as a person would look it up.
+    pub fn locate(&self, origin: Origin) -> String {
+        origin.describe(self.files.get(&origin.layer).map(PathBuf::as_path))
+    }
+
+    /// Where a person would change `key` of `rule`, or the rule as a whole.
+    pub fn where_to_change(&self, rule: &Rule, key: &str) -> String {
+        let origin = *rule.origins.get(key).unwrap_or(&rule.origin);
+        match (origin.layer, self.files.get(&Layer::User)) {
+            (Layer::BuiltIn, Some(user)) => format!("{}, under [rules.{}]", user.display(), rule.name),
+            (Layer::BuiltIn, None) => format!("a policy, under [rules.{}]", rule.name),
+            _ => self.locate(origin),
+        }
+    }
+}

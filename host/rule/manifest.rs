@@ -1,0 +1,62 @@
+//! What a rule says about itself.
+
+use std::collections::BTreeMap;
+
+use anyhow::{Context, Result, ensure};
+use serde::{Deserialize, Serialize};
+
+use super::Triggers;
+
+const FORMAT: u32 = 1;
+
+/// A rule's `rule.toml`, which its component carries in a custom section.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Manifest {
+    pub format: u32,
+    pub name: String,
+    pub version: String,
+    pub license: String,
+    #[serde(default)]
+    pub description: String,
+    /// What each finding id means.
+    #[serde(default)]
+    pub findings: BTreeMap<String, String>,
+    /// What each top-level config key means.
+    #[serde(default)]
+    pub config: BTreeMap<String, String>,
+    pub triggers: Triggers,
+}
+
+impl Manifest {
+    pub const SECTION: &str = "hookward-manifest";
+    const MAX_BYTES: usize = 256 << 10;
+
+    pub fn parse(text: &str) -> Result<Self> {
+        #[derive(Deserialize)]
+        struct Versioned {
+            format: u32,
+        }
+        ensure!(text.len() <= Self::MAX_BYTES, "it is over {} KiB", Self::MAX_BYTES >> 10);
+        let Versioned { format } = crate::text::parse_toml(text)?;
+        ensure!(format == FORMAT, "it has format {format}, and this hookward reads format {FORMAT}");
+        let manifest: Self = crate::text::parse_toml(text)?;
+        check_name(&manifest.name).context("name")?;
+        manifest.findings.keys().try_for_each(|id| check_name(id)).context("findings")?;
+        manifest.triggers.check().context("triggers")?;
+        ensure!(!manifest.triggers.is_empty(), "it has no triggers, so the rule would never run");
+        Ok(manifest)
+    }
+}
+
+/// Rule names and finding ids go unquoted into messages, commands and paths.
+pub fn check_name(name: &str) -> Result<()> {
+    let plain =
+        name.bytes().all(|byte| byte.is_ascii_lowercase() || byte.is_ascii_digit() || b"-_".contains(&byte));
+    ensure!(
+        plain && (1..=64).contains(&name.len()) && !name.starts_with('-') && name != "hookward",
+        "`{}` is not a usable name: use up to 64 lower-case letters, digits, `-` and `_`",
+        crate::text::one_line(name, 80)
+    );
+    Ok(())
+}
