@@ -1,0 +1,96 @@
+//! What hookward has worked out before. It holds native code, so only the user may write to it.
+
+use std::io::ErrorKind;
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
+use std::time::Duration;
+
+use anyhow::{Context, Result, ensure};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use xxhash_rust::xxh3::xxh3_64;
+
+use crate::stored::{self, Identity, Lock};
+
+const MAX_ENTRY_BYTES: u64 = 256 << 20;
+/// After this long without a new entry, the directory of another hookward binary is removed.
+const KEPT_FOR: Duration = Duration::from_secs(7 * 24 * 60 * 60);
+
+/// One directory for each hookward binary, so that an upgrade never runs an older compiler's code.
+#[derive(Debug)]
+pub struct Cache {
+    directory: PathBuf,
+    write_fault: OnceLock<String>,
+}
+
+impl Cache {
+    /// The cache under `root` for the running binary.
+    pub fn open(root: &Path) -> Result<Self> {
+        let binary =
+            if cfg!(target_os = "linux") { "/proc/self/exe".into() } else { std::env::current_exe()? };
+        let identity = Identity::at(&binary).context("hookward cannot find its own binary")?;
+        Self::at(root.join(format!("{:016x}", xxh3_64(&postcard::to_stdvec(&identity)?))))
+    }
+
+    pub(super) fn at(directory: PathBuf) -> Result<Self> {
+        let metadata = match directory.symlink_metadata() {
+            Err(error) if error.kind() == ErrorKind::NotFound => {
+                stored::create_private_directory(&directory).and_then(|()| directory.symlink_metadata())
+            }
+            found => found,
+        };
+        let metadata = metadata.with_context(|| format!("cannot use {}", directory.display()))?;
+        let own = metadata.is_dir() && metadata.uid() == rustix::process::geteuid().as_raw();
+        ensure!(own && metadata.mode() & 0o077 == 0, "{} is not private to this user", directory.display());
+        Ok(Self { directory, write_fault: OnceLock::new() })
+    }
+
+    pub(super) fn directory(&self) -> &Path {
+        &self.directory
+    }
+
+    /// An entry, unless it is missing or damaged.
+    pub fn get<T: DeserializeOwned>(&self, key: &str) -> Option<T> {
+        let bytes = stored::read(&self.directory.join(key), MAX_ENTRY_BYTES).ok()??;
+        let (content, checksum) = bytes.split_last_chunk()?;
+        (checksum_of(key, content) == *checksum).then(|| postcard::from_bytes(content).ok())?
+    }
+
+    /// Keeps an entry. If that fails, the work is only done again, and [`Self::write_fault`] says why.
+    pub fn put<T: Serialize>(&self, key: &str, value: &T) {
+        let put = || {
+            let mut bytes = postcard::to_stdvec(value)?;
+            bytes.extend(checksum_of(key, &bytes));
+            anyhow::Ok(Lock::acquire(&self.directory.join(key))?.replace(&bytes)?)
+        };
+        if let Err(error) = put() {
+            self.note_write_fault(&error);
+        }
+    }
+
+    pub(super) fn note_write_fault(&self, error: &anyhow::Error) {
+        self.write_fault.get_or_init(|| format!("cannot write to {}: {error:#}", self.directory.display()));
+    }
+
+    pub fn write_fault(&self) -> Option<&str> {
+        self.write_fault.get().map(String::as_str)
+    }
+
+    /// Removes what other hookward binaries left behind.
+    pub fn prune(&self) {
+        let siblings = self.directory.parent().into_iter().flat_map(Path::read_dir).flatten().flatten();
+        for entry in siblings.filter(|entry| entry.path() != self.directory) {
+            let age = entry.metadata().ok().and_then(|metadata| metadata.modified().ok()?.elapsed().ok());
+            let is_cache =
+                entry.file_name().to_str().is_some_and(|name| name.len() == 16 && hex::decode(name).is_ok());
+            if is_cache && age.is_some_and(|age| age > KEPT_FOR) {
+                let _ = std::fs::remove_dir_all(entry.path());
+            }
+        }
+    }
+}
+
+fn checksum_of(key: &str, content: &[u8]) -> [u8; 8] {
+    (xxh3_64(key.as_bytes()) ^ xxh3_64(content)).to_le_bytes()
+}

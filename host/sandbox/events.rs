@@ -1,0 +1,422 @@
+//! The host's side of `hookward:rule/events`. A handle is an index into the event, so it owns nothing.
+
+use std::path::Path;
+use std::sync::Arc;
+use std::time::UNIX_EPOCH;
+
+use fast_glob::glob_match;
+use serde_json::Value;
+use wasmtime::component::Resource;
+use wasmtime::{Error, Result};
+
+use super::Call;
+use super::bindings::hookward::rule::{events as wit, preparation, verdicts};
+use crate::event::{Actions, Command, Event, File, Tool, git};
+use crate::rule::check_glob;
+
+type EventHandle = Resource<wit::Event>;
+type CommandHandle = Resource<wit::Command>;
+type FileHandle = Resource<wit::File>;
+type TextHandle = Resource<wit::Text>;
+
+/// What a look at the disk is charged as, in bytes of copying.
+const DISK_WORK: usize = 4096;
+
+/// What it costs the host to hand a value to a rule.
+trait Weight {
+    fn weight(&self) -> usize {
+        8
+    }
+}
+
+impl Weight for bool {}
+impl Weight for u64 {}
+impl Weight for usize {}
+
+impl Weight for String {
+    fn weight(&self) -> usize {
+        8 + self.len()
+    }
+}
+
+impl Weight for wit::Edit {
+    fn weight(&self) -> usize {
+        self.old.weight() + self.new.weight()
+    }
+}
+
+impl Weight for (String, String) {
+    fn weight(&self) -> usize {
+        self.0.weight() + self.1.weight()
+    }
+}
+
+impl<T: Weight> Weight for Option<T> {
+    fn weight(&self) -> usize {
+        self.iter().map(T::weight).sum()
+    }
+}
+
+impl<T: Weight> Weight for Vec<T> {
+    fn weight(&self) -> usize {
+        self.iter().map(T::weight).sum()
+    }
+}
+
+/// Which text a handle stands for. Each is made once, however often a rule asks for it.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub enum TextKey {
+    Input,
+    Response,
+    Prompt,
+    LastMessage,
+    InputString(usize),
+    Stdin(u32),
+    NewText(u32),
+}
+
+impl Call {
+    pub(super) fn event(&self) -> Result<&Arc<Event>> {
+        self.event.as_ref().ok_or_else(|| Error::msg("`prepare` has no event"))
+    }
+
+    fn actions(&self) -> Result<&Actions> {
+        self.event()?.actions().map_err(Error::msg)
+    }
+
+    /// Every answer goes through here, so that each is counted.
+    fn answer<T: Weight>(&mut self, look: impl FnOnce(&Self) -> Result<T>) -> Result<T> {
+        self.meter.host_call(0)?;
+        let answer = look(self)?;
+        self.meter.host_work(answer.weight())?;
+        Ok(answer)
+    }
+
+    fn of_event<T: Weight>(&mut self, look: impl FnOnce(&Event) -> T) -> Result<T> {
+        self.answer(|call| Ok(look(call.event()?)))
+    }
+
+    fn of_command<T: Weight>(
+        &mut self,
+        handle: &CommandHandle,
+        look: impl FnOnce(&Command) -> T,
+    ) -> Result<T> {
+        self.answer(|call| Ok(look(&call.actions()?.commands[handle.rep() as usize])))
+    }
+
+    fn of_file<T: Weight>(&mut self, handle: &FileHandle, look: impl FnOnce(&File) -> T) -> Result<T> {
+        self.answer(|call| Ok(look(&call.actions()?.files[handle.rep() as usize])))
+    }
+
+    fn on_disk(&mut self) -> Result<&mut Self> {
+        self.meter.host_work(DISK_WORK).map(|()| self)
+    }
+
+    fn text(
+        &mut self,
+        key: TextKey,
+        make: impl FnOnce(&Event, &Actions) -> Option<Arc<str>>,
+    ) -> Result<Option<TextHandle>> {
+        self.meter.host_call(0)?;
+        if !self.text_handles.contains_key(&key) {
+            let Some(text) = make(self.event()?, self.actions()?) else { return Ok(None) };
+            self.text_handles.insert(key.clone(), self.texts.len() as u32);
+            self.texts.push(text);
+        }
+        Ok(Some(Resource::new_own(self.text_handles[&key])))
+    }
+
+    fn tool_text(
+        &mut self,
+        key: TextKey,
+        make: impl FnOnce(&Tool) -> Option<Arc<str>>,
+    ) -> Result<Option<TextHandle>> {
+        self.text(key, |event, _| make(event.tool.as_ref()?))
+    }
+
+    /// One of the strings in the tool's input, known by its address.
+    fn input_string(&mut self, string: &str) -> Result<Option<TextHandle>> {
+        self.text(TextKey::InputString(string.as_ptr() as usize), |_, _| Some(string.into()))
+    }
+}
+
+fn handles<T: 'static>(indices: impl IntoIterator<Item = usize>) -> Vec<Resource<T>> {
+    indices.into_iter().map(|index| Resource::new_own(index as u32)).collect()
+}
+
+impl wit::Host for Call {}
+impl verdicts::Host for Call {}
+impl preparation::Host for Call {}
+
+impl wit::HostText for Call {
+    fn size(&mut self, text: TextHandle) -> Result<u32> {
+        self.answer(|call| Ok(call.texts[text.rep() as usize].len())).map(|size| size as u32)
+    }
+
+    fn slice(&mut self, text: TextHandle, start: u32, limit: u32) -> Result<String> {
+        self.answer(|call| {
+            let text = &call.texts[text.rep() as usize];
+            let start = text.floor_char_boundary(start as usize);
+            Ok(text[start..text.floor_char_boundary(start + limit as usize)].to_owned())
+        })
+    }
+
+    fn drop(&mut self, _: TextHandle) -> Result<()> {
+        Ok(())
+    }
+}
+
+impl wit::HostCommand for Call {
+    fn program(&mut self, command: CommandHandle) -> Result<String> {
+        self.of_command(&command, |command| command.program.clone())
+    }
+
+    fn arguments(&mut self, command: CommandHandle) -> Result<Vec<String>> {
+        self.of_command(&command, |command| command.arguments.clone())
+    }
+
+    fn line(&mut self, command: CommandHandle) -> Result<String> {
+        self.of_command(&command, Command::line)
+    }
+
+    fn assignments(&mut self, command: CommandHandle) -> Result<Vec<(String, String)>> {
+        self.of_command(&command, |command| command.assignments.clone())
+    }
+
+    fn cwd(&mut self, command: CommandHandle) -> Result<String> {
+        self.of_command(&command, |command| command.cwd.to_string())
+    }
+
+    fn is_remote(&mut self, command: CommandHandle) -> Result<bool> {
+        self.of_command(&command, |command| command.remote)
+    }
+
+    fn git_branch(&mut self, command: CommandHandle) -> Result<Option<String>> {
+        self.on_disk()?.of_command(&command, |command| git::branch(Path::new(&command.local_directory()?)))
+    }
+
+    fn git_repository(&mut self, command: CommandHandle) -> Result<Option<String>> {
+        self.on_disk()?.of_command(&command, |command| {
+            let top_level = git::top_level(Path::new(&command.local_directory()?))?.to_owned();
+            Some(git::main_work_tree(&top_level).unwrap_or(top_level).to_string_lossy().into_owned())
+        })
+    }
+
+    fn stdin(&mut self, command: CommandHandle) -> Result<Option<TextHandle>> {
+        self.text(TextKey::Stdin(command.rep()), |_, actions| {
+            actions.commands[command.rep() as usize].stdin.clone()
+        })
+    }
+
+    fn piped_from(&mut self, command: CommandHandle) -> Result<Vec<CommandHandle>> {
+        self.of_command(&command, |command| command.piped_from.clone()).map(handles)
+    }
+
+    fn runs_output_of(&mut self, command: CommandHandle) -> Result<Vec<CommandHandle>> {
+        self.of_command(&command, |command| command.runs_output_of.clone()).map(handles)
+    }
+
+    fn files(&mut self, command: CommandHandle) -> Result<Vec<FileHandle>> {
+        self.of_event(|event| event.files_of(command.rep() as usize).to_vec()).map(handles)
+    }
+
+    fn drop(&mut self, _: CommandHandle) -> Result<()> {
+        Ok(())
+    }
+}
+
+impl wit::HostFile for Call {
+    fn path(&mut self, file: FileHandle) -> Result<String> {
+        self.of_file(&file, |file| file.path.clone())
+    }
+
+    fn resolved(&mut self, file: FileHandle) -> Result<String> {
+        self.of_file(&file, |file| file.resolved().to_owned())
+    }
+
+    fn access(&mut self, file: FileHandle) -> Result<String> {
+        self.of_file(&file, |file| file.access.name().to_owned())
+    }
+
+    fn is_recursive(&mut self, file: FileHandle) -> Result<bool> {
+        self.of_file(&file, |file| file.recursive)
+    }
+
+    fn is_pattern(&mut self, file: FileHandle) -> Result<bool> {
+        self.of_file(&file, |file| file.pattern)
+    }
+
+    fn is_filtered(&mut self, file: FileHandle) -> Result<bool> {
+        self.of_file(&file, |file| file.filtered)
+    }
+
+    fn is_remote(&mut self, file: FileHandle) -> Result<bool> {
+        self.of_file(&file, |file| file.remote)
+    }
+
+    fn is_append(&mut self, file: FileHandle) -> Result<bool> {
+        self.of_file(&file, |file| file.append)
+    }
+
+    fn exists(&mut self, file: FileHandle) -> Result<bool> {
+        self.on_disk()?.of_file(&file, File::exists)
+    }
+
+    fn is_directory(&mut self, file: FileHandle) -> Result<bool> {
+        self.on_disk()?.of_file(&file, File::is_directory)
+    }
+
+    fn new_text(&mut self, file: FileHandle) -> Result<Option<TextHandle>> {
+        self.text(TextKey::NewText(file.rep()), |_, actions| {
+            actions.files[file.rep() as usize].new_text.clone()
+        })
+    }
+
+    fn edits(&mut self, file: FileHandle) -> Result<Vec<wit::Edit>> {
+        self.of_file(&file, |file| {
+            file.edits
+                .iter()
+                .cloned()
+                .map(|edit| wit::Edit { old: edit.old, new: edit.new, all: edit.all })
+                .collect()
+        })
+    }
+
+    fn command(&mut self, file: FileHandle) -> Result<Option<CommandHandle>> {
+        self.of_file(&file, |file| file.command).map(|index| handles(index).pop())
+    }
+
+    fn drop(&mut self, _: FileHandle) -> Result<()> {
+        Ok(())
+    }
+}
+
+impl wit::HostEvent for Call {
+    fn kind(&mut self, _: EventHandle) -> Result<String> {
+        self.of_event(|event| event.kind.name().to_owned())
+    }
+
+    fn agent(&mut self, _: EventHandle) -> Result<String> {
+        self.of_event(|event| event.context.agent.to_owned())
+    }
+
+    fn session_id(&mut self, _: EventHandle) -> Result<Option<String>> {
+        self.of_event(|event| event.context.session.clone())
+    }
+
+    fn project_root(&mut self, _: EventHandle) -> Result<String> {
+        self.of_event(|event| event.context.project.root.clone())
+    }
+
+    fn cwd(&mut self, _: EventHandle) -> Result<String> {
+        self.of_event(|event| event.context.cwd.clone())
+    }
+
+    fn home(&mut self, _: EventHandle) -> Result<Option<String>> {
+        self.of_event(|event| event.context.places.home.clone())
+    }
+
+    fn temp_directories(&mut self, _: EventHandle) -> Result<Vec<String>> {
+        self.of_event(|event| event.context.places.temp.clone())
+    }
+
+    fn time(&mut self, _: EventHandle) -> Result<u64> {
+        self.of_event(|event| {
+            event.context.time.duration_since(UNIX_EPOCH).unwrap_or_default().as_millis() as u64
+        })
+    }
+
+    fn hookward_paths(&mut self, _: EventHandle) -> Result<Vec<String>> {
+        self.of_event(|event| event.context.hookward_paths().to_vec())
+    }
+
+    fn agent_paths(&mut self, _: EventHandle) -> Result<Vec<String>> {
+        self.of_event(|event| event.context.agent_paths().to_vec())
+    }
+
+    fn tool(&mut self, _: EventHandle) -> Result<Option<String>> {
+        self.of_event(|event| event.tool.as_ref().map(|tool| tool.name.clone()))
+    }
+
+    fn native_tool(&mut self, _: EventHandle) -> Result<Option<String>> {
+        self.of_event(|event| event.tool.as_ref().map(|tool| tool.native_name.clone()))
+    }
+
+    fn tool_succeeded(&mut self, _: EventHandle) -> Result<Option<bool>> {
+        self.of_event(|event| event.tool.as_ref()?.succeeded)
+    }
+
+    fn is_repeated_stop(&mut self, _: EventHandle) -> Result<bool> {
+        self.of_event(|event| event.repeated_stop)
+    }
+
+    fn arguments(&mut self, _: EventHandle) -> Result<Vec<String>> {
+        self.of_event(|event| event.arguments.clone())
+    }
+
+    fn rule_name(&mut self, _: EventHandle) -> Result<String> {
+        self.answer(|call| Ok(call.rule_name.clone()))
+    }
+
+    fn git_branch(&mut self, _: EventHandle) -> Result<Option<String>> {
+        self.on_disk()?.of_event(|event| git::branch(Path::new(&event.context.cwd)))
+    }
+
+    fn tool_input(&mut self, _: EventHandle) -> Result<Option<TextHandle>> {
+        self.tool_text(TextKey::Input, |tool| Some(tool.input.to_string().into()))
+    }
+
+    fn tool_response(&mut self, _: EventHandle) -> Result<Option<TextHandle>> {
+        self.tool_text(TextKey::Response, |tool| match tool.response.as_ref()? {
+            Value::String(text) => Some(text.as_str().into()),
+            other => Some(other.to_string().into()),
+        })
+    }
+
+    fn tool_strings(&mut self, _: EventHandle) -> Result<Vec<TextHandle>> {
+        self.meter.host_call(0)?;
+        let event = self.event()?.clone();
+        self.meter.host_work(event.size / 8)?;
+        let strings = event.tool.iter().flat_map(Tool::strings);
+        strings.filter_map(|string| self.input_string(string).transpose()).collect()
+    }
+
+    fn tool_field(&mut self, _: EventHandle, pointer: String) -> Result<Option<TextHandle>> {
+        self.meter.host_call(pointer.len())?;
+        let event = self.event()?.clone();
+        let field = event.tool.as_ref().and_then(|tool| tool.input.pointer(&pointer)?.as_str());
+        field.map_or(Ok(None), |string| self.input_string(string))
+    }
+
+    fn commands(&mut self, _: EventHandle, programs: Vec<String>) -> Result<Vec<CommandHandle>> {
+        self.meter.host_call(programs.weight())?;
+        let count = self.actions()?.commands.len();
+        self.meter.host_work(count.saturating_mul(programs.weight() / 8 + 1))?;
+        programs.iter().try_for_each(|glob| check_glob(glob)).map_err(Error::msg)?;
+        let commands = &self.actions()?.commands;
+        let wanted = |index: &usize| {
+            programs.is_empty() || programs.iter().any(|glob| glob_match(glob, &commands[*index].program))
+        };
+        Ok(handles((0..count).filter(wanted)))
+    }
+
+    fn unparsed(&mut self, _: EventHandle) -> Result<Vec<String>> {
+        self.answer(|call| Ok(call.actions()?.unparsed.clone()))
+    }
+
+    fn files(&mut self, _: EventHandle) -> Result<Vec<FileHandle>> {
+        self.answer(|call| Ok((0..call.actions()?.files.len()).collect::<Vec<_>>())).map(handles)
+    }
+
+    fn prompt(&mut self, _: EventHandle) -> Result<Option<TextHandle>> {
+        self.text(TextKey::Prompt, |event, _| event.prompt.clone())
+    }
+
+    fn last_message(&mut self, _: EventHandle) -> Result<Option<TextHandle>> {
+        self.text(TextKey::LastMessage, |event, _| event.last_message.clone())
+    }
+
+    fn drop(&mut self, _: EventHandle) -> Result<()> {
+        Ok(())
+    }
+}

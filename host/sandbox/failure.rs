@@ -1,0 +1,83 @@
+//! The ways in which a rule fails.
+
+use std::fmt;
+
+use wasmtime::Trap;
+
+use super::meter::Meter;
+use crate::policy::Limit;
+use crate::text::one_line;
+
+const MAX_CAUSE_BYTES: usize = 600;
+
+/// Why a rule gave no verdict. It reads as the end of a sentence that begins with the rule's name.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Failure {
+    Load(String),
+    /// `prepare` refused the config, in the rule's own words.
+    Config(String),
+    Exceeded(Limit, u64),
+    Trap(String),
+}
+
+impl Failure {
+    pub(super) fn load(error: anyhow::Error) -> Self {
+        Self::Load(format!("{error:#}"))
+    }
+
+    pub(super) fn of(error: &wasmtime::Error, meter: &Meter) -> Self {
+        if let Some(failure) = error.downcast_ref::<Self>() {
+            return failure.clone();
+        }
+        let cause = error.root_cause().to_string();
+        // Wasmtime has no error types for the last three.
+        meter.exceeded(match error.downcast_ref::<Trap>() {
+            Some(Trap::OutOfFuel) => Limit::Fuel,
+            Some(Trap::StackOverflow) => Limit::Stack,
+            _ if cause.contains("fuel allocated for hostcalls") => Limit::Output,
+            _ if cause.contains("instance count too high") => Limit::Instances,
+            _ if cause.contains("handle") && cause.contains("limit") => Limit::Handles,
+            _ => return Self::Trap(cause.trim_start_matches("wasm trap: ").to_owned()),
+        })
+    }
+
+    /// The kind of failure, with none of a rule's or a call's text.
+    pub fn label(&self) -> &'static str {
+        match self {
+            Self::Load(_) => "load",
+            Self::Config(_) => "config",
+            Self::Exceeded(limit, _) => limit.key(),
+            Self::Trap(_) => "trap",
+        }
+    }
+}
+
+pub(super) fn mistyped(error: wasmtime::Error) -> wasmtime::Error {
+    Failure::Load(format!("an export does not fit hookward:rule: {error:#}")).into()
+}
+
+impl fmt::Display for Failure {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        let (what, cause) = match self {
+            Self::Load(cause) => ("will not load", cause),
+            Self::Config(cause) => ("refuses its config", cause),
+            Self::Trap(cause) => ("trapped", cause),
+            Self::Exceeded(limit, amount) => {
+                let what = match limit {
+                    Limit::Fuel | Limit::FuelPerByte => "ran out of fuel",
+                    Limit::Memory => "ran out of memory",
+                    Limit::Tables => "made its tables too large",
+                    Limit::Instances => "made too many instances",
+                    Limit::Stack => "overflowed its stack",
+                    Limit::Handles => "held too many handles",
+                    Limit::HostCalls => "made too many host calls",
+                    Limit::Output => "handed the host too much output",
+                };
+                return write!(formatter, "{what} ({})", limit.show(*amount));
+            }
+        };
+        write!(formatter, "{what}: {}", one_line(cause, MAX_CAUSE_BYTES))
+    }
+}
+
+impl std::error::Error for Failure {}

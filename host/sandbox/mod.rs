@@ -1,0 +1,243 @@
+//! Runs rules. Only this module knows wasmtime.
+//!
+//! A [`Sandbox`] turns a rule's component into native code once, in a child process, and keeps it
+//! in the [`Cache`]. Each call then gets a fresh instance, a budget, and the host functions that
+//! its grants allow.
+
+mod cache;
+mod compile;
+mod console;
+mod engine;
+mod events;
+mod failure;
+mod meter;
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result};
+use serde::{Deserialize, Serialize};
+use wasmtime::Store;
+use wasmtime::component::{Instance, InstancePre, Resource};
+
+pub use bindings::hookward::rule::verdicts::{Finding, Subject, Verdict as Strength};
+pub use cache::Cache;
+pub use compile::{COMPILE_COMMAND, serve_compilation};
+pub use console::Console;
+pub use failure::Failure;
+
+use crate::event::Event;
+use crate::policy::{Limit, Program, Rule};
+use crate::rule::{Digest, Trigger, Triggers};
+use bindings::hookward::rule::preparation;
+use engine::Runtime;
+use meter::Meter;
+
+mod bindings {
+    wasmtime::component::bindgen!({ world: "prepared-rule", imports: { default: trappable } });
+}
+
+/// What the host functions of one call work on.
+struct Call {
+    rule_name: String,
+    /// `prepare` sees no event.
+    event: Option<Arc<Event>>,
+    meter: Meter,
+    console: Console,
+    texts: Vec<Arc<str>>,
+    text_handles: BTreeMap<events::TextKey, u32>,
+}
+
+/// What came of running one rule once.
+#[derive(Debug)]
+pub struct Run<T> {
+    pub result: Result<T, Failure>,
+    pub usage: Usage,
+    pub console: Console,
+}
+
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Usage {
+    pub fuel: u64,
+    pub fuel_limit: u64,
+    pub memory: u64,
+    pub time: Duration,
+}
+
+/// What `prepare` made of a config.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Prepared {
+    pub triggers: Option<Triggers>,
+    blob: Vec<u8>,
+}
+
+/// A stack limit is fixed for each engine, so it is part of these keys.
+type StackBytes = u64;
+
+/// A compiled rule, ready to be instantiated.
+type Linked = Arc<InstancePre<Call>>;
+
+pub struct Sandbox {
+    cache: Option<Cache>,
+    executable: PathBuf,
+    runtimes: Mutex<BTreeMap<StackBytes, Arc<Runtime>>>,
+    loaded: Mutex<BTreeMap<(Digest, StackBytes), Linked>>,
+    prepared: Mutex<BTreeMap<String, Arc<Prepared>>>,
+}
+
+impl Sandbox {
+    /// `executable` is the `hookward` binary. Without a cache, every process compiles for itself.
+    pub fn new(cache: Option<Cache>, executable: PathBuf) -> Self {
+        Self {
+            cache,
+            executable,
+            runtimes: Mutex::default(),
+            loaded: Mutex::default(),
+            prepared: Mutex::default(),
+        }
+    }
+
+    pub fn cache(&self) -> Option<&Cache> {
+        self.cache.as_ref()
+    }
+
+    /// Judges `event` with a fresh instance of `rule`.
+    pub fn check(&self, rule: &Rule, event: &Arc<Event>) -> Run<Vec<Finding>> {
+        let prepared = match self.prepare(rule) {
+            Ok(prepared) => prepared,
+            Err(failure) => return Run::failed(failure),
+        };
+        let config = prepared.as_ref().map_or(rule.config.as_bytes(), |prepared| &prepared.blob);
+        self.run(rule, Some(event.clone()), |store, instance| {
+            let check = instance
+                .get_typed_func::<_, (Vec<Finding>,)>(&mut *store, "check")
+                .map_err(failure::mistyped)?;
+            Ok(check.call(store, (Resource::<bindings::Event>::new_own(0), config))?.0)
+        })
+    }
+
+    /// What the rule's `prepare` makes of its config, if it has that export.
+    pub fn prepare(&self, rule: &Rule) -> Result<Option<Arc<Prepared>>, Failure> {
+        let program = program(rule)?;
+        if !program.prepares {
+            return Ok(None);
+        }
+        let key = format!(
+            "prepared-{}",
+            Digest::of(format!("{}{:?}{}", program.digest, rule.limits, rule.config).as_bytes())
+        );
+        if let Some(known) = locked(&self.prepared).get(&key) {
+            return Ok(Some(known.clone()));
+        }
+        let prepared = Arc::new(match self.cache().and_then(|cache| cache.get(&key)) {
+            Some(cached) => cached,
+            None => {
+                let fresh = self.run_prepare(rule)?;
+                self.cache().inspect(|cache| cache.put(&key, &fresh));
+                fresh
+            }
+        });
+        locked(&self.prepared).insert(key, prepared.clone());
+        Ok(Some(prepared))
+    }
+
+    /// Compiles and links the rule, so that its first call need not.
+    pub fn warm(&self, rule: &Rule) -> Result<(), Failure> {
+        self.load(rule).map(drop)
+    }
+
+    fn run_prepare(&self, rule: &Rule) -> Result<Prepared, Failure> {
+        type Answer = (Result<preparation::Prepared, String>,);
+        let run = self.run(rule, None, |store, instance| {
+            let prepare =
+                instance.get_typed_func::<_, Answer>(&mut *store, "prepare").map_err(failure::mistyped)?;
+            Ok(prepare.call(store, (rule.config.as_str(),))?.0)
+        });
+        let answer = run.result?.map_err(Failure::Config)?;
+        let triggers = answer.triggers.map(triggers_from).transpose().context("the triggers from `prepare`");
+        Ok(Prepared { triggers: triggers.map_err(Failure::load)?, blob: answer.blob })
+    }
+
+    fn run<T>(
+        &self,
+        rule: &Rule,
+        event: Option<Arc<Event>>,
+        call: impl FnOnce(&mut Store<Call>, Instance) -> wasmtime::Result<T>,
+    ) -> Run<T> {
+        let started = Instant::now();
+        let loaded = match self.load(rule) {
+            Ok(loaded) => loaded,
+            Err(failure) => return Run::failed(failure),
+        };
+        let meter = Meter::new(rule.limits, event.as_ref().map_or(rule.config.len(), |event| event.size));
+        let state = Call {
+            rule_name: rule.name.clone(),
+            event,
+            meter,
+            console: Console::default(),
+            texts: Vec::new(),
+            text_handles: BTreeMap::new(),
+        };
+        let mut store = Store::new(loaded.engine(), state);
+        let result = Meter::attach(&mut store)
+            .and_then(|()| loaded.instantiate(&mut store))
+            .and_then(|instance| call(&mut store, instance));
+        let fuel_left = store.get_fuel().unwrap_or(0);
+        let Call { meter, console, .. } = store.into_data();
+        let result = result.map_err(|error| Failure::of(&error, &meter));
+        Run { result, usage: meter.usage(fuel_left, started.elapsed()), console }
+    }
+
+    fn load(&self, rule: &Rule) -> Result<Linked, Failure> {
+        let (digest, stack) = (program(rule)?.digest, rule.limits.get(Limit::Stack));
+        if let Some(loaded) = locked(&self.loaded).get(&(digest, stack)) {
+            return Ok(loaded.clone());
+        }
+        let load = || {
+            let runtime = self.runtime(stack)?;
+            let compiler = compile::Compiler { executable: &self.executable, cache: self.cache() };
+            runtime.link(&compiler.component(runtime.engine(), digest, &rule.source)?)
+        };
+        let loaded = Arc::new(load().map_err(Failure::load)?);
+        locked(&self.loaded).insert((digest, stack), loaded.clone());
+        Ok(loaded)
+    }
+
+    fn runtime(&self, stack: StackBytes) -> Result<Arc<Runtime>> {
+        let mut runtimes = locked(&self.runtimes);
+        if let Some(runtime) = runtimes.get(&stack) {
+            return Ok(runtime.clone());
+        }
+        Ok(runtimes.entry(stack).or_insert(Arc::new(Runtime::new(stack)?)).clone())
+    }
+}
+
+impl<T> Run<T> {
+    pub fn failed(failure: Failure) -> Self {
+        Self { result: Err(failure), usage: Usage::default(), console: Console::default() }
+    }
+}
+
+fn program(rule: &Rule) -> Result<&Program, Failure> {
+    rule.program.as_ref().map_err(|cause| Failure::Load(cause.clone()))
+}
+
+fn triggers_from(answered: Vec<Vec<preparation::Condition>>) -> Result<Triggers> {
+    let mut triggers = Triggers::default();
+    for conditions in answered {
+        let mut trigger = Trigger::default();
+        for condition in conditions {
+            trigger.condition_mut(&condition.name)?.extend(condition.values);
+        }
+        triggers.0.push(trigger);
+    }
+    triggers.check()?;
+    Ok(triggers)
+}
+
+/// These maps only ever gain whole entries, so a panic elsewhere leaves them sound.
+fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
