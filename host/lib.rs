@@ -1,7 +1,27 @@
 //! The hook handler for coding agents.
+//!
+//! A call flows one way:
+//!
+//! ```text
+//! payload -> agent (decode) -> event (+ shell) -> policy (select) -> sandbox (run) -> decision -> agent (encode)
+//!                                                                                        \-> journal
+//! ```
+//!
+//! A [`decision::Guard`] holds a checked [`policy::Policy`], and turns each [`event::Event`] into a
+//! [`decision::Decision`]. What is dangerous is decided in rules, never here.
 
+pub mod agent;
 #[cfg(feature = "cli")]
 pub mod author;
+#[cfg(feature = "cli")]
+pub mod cli;
+pub mod decision;
 pub mod event;
+pub mod journal;
+pub mod places;
+pub mod policy;
+pub mod rule;
+pub mod sandbox;
 pub mod shell;
 pub mod stored;
+pub mod text;

@@ -13,7 +13,6 @@ use serde::Deserialize;
 use wasm_encoder::{ComponentSection, CustomSection};
 
 const TARGET: &str = "wasm32-unknown-unknown";
-const MANIFEST_SECTION: &str = "hookward-manifest";
 const TOOLCHAIN_VARIABLE: &str = "HOOKWARD_GUEST_TOOLCHAIN";
 const INSTALL_RUST: &str = "curl --proto '=https' --tlsv1.2 -sSf https://sh.rustup.rs | sh -s -- -y";
 
@@ -45,7 +44,7 @@ pub fn assemble(core_module: &[u8], manifest: &str) -> Result<Vec<u8>> {
         .and_then(|mut encoder| encoder.encode())
         .context("cannot make a component of the compiled module")?;
     let manifest = manifest.strip_prefix('\u{FEFF}').unwrap_or(manifest).replace("\r\n", "\n");
-    CustomSection { name: MANIFEST_SECTION.into(), data: manifest.as_bytes().into() }
+    CustomSection { name: crate::rule::Manifest::SECTION.into(), data: manifest.as_bytes().into() }
         .append_to_component(&mut component);
     Ok(component)
 }

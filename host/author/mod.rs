@@ -1,3 +1,9 @@
 //! Tools for people who write rules. Nothing here runs during a hook.
 
-pub mod build;
+mod build;
+mod cases;
+mod scratch;
+mod suite;
+
+pub use build::{assemble, build};
+pub use suite::{Report, Suite};

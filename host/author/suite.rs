@@ -1,0 +1,191 @@
+//! Runs a rule's cases in the real sandbox.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use anyhow::{Context, Result, bail, ensure};
+use serde::Serialize;
+
+use super::cases::{Call, Case, CaseFile, VERSION};
+use super::scratch::Scratch;
+use crate::decision::{Decision, Guard, Verdict, describe};
+use crate::places::Places;
+use crate::policy::{Layers, Limit, Limits};
+use crate::rule::{BUILT_IN, Component, Manifest, Source};
+use crate::{stored, text};
+
+const MAX_FILE_BYTES: u64 = 16 << 20;
+
+/// A rule with its cases.
+pub struct Suite {
+    path: PathBuf,
+    text: String,
+    file: CaseFile,
+    source: Source,
+    manifest: Manifest,
+}
+
+#[derive(Debug, Default, Serialize)]
+pub struct Report {
+    pub rule: String,
+    pub passed: usize,
+    pub failures: Vec<String>,
+    pub most_fuel: u64,
+    pub fuel_limit: u64,
+    pub most_memory: u64,
+    pub memory_limit: u64,
+    #[serde(skip)]
+    fired: BTreeSet<String>,
+}
+
+impl Suite {
+    /// `path` is a rule's directory, or a file of cases in it.
+    pub fn read(path: &Path, component: Option<&Path>) -> Result<Self> {
+        let path =
+            std::path::absolute(if path.is_dir() { path.join("cases.toml") } else { path.to_owned() })?;
+        let text = read_text(&path)?;
+        let file: CaseFile =
+            text::parse_toml(&text).map_err(|error| anyhow::anyhow!("{}, {error}", path.display()))?;
+        ensure!(
+            file.version.is_none_or(|version| version == VERSION),
+            "this hookward reads cases of `version = {VERSION}`"
+        );
+        ensure!(!file.cases.is_empty(), "{} has no [[case]]", path.display());
+        let source = match component {
+            Some(component) => Source::File(std::path::absolute(component)?),
+            None => source_beside(&path)?,
+        };
+        let manifest = Component::read(&source.read()?).with_context(|| source.to_string())?.manifest;
+        Ok(Self { path, text, file, source, manifest })
+    }
+
+    pub fn run(&self, places: &Places) -> Result<Report> {
+        let memory_limit = Limits::default().get(Limit::Memory);
+        let mut report = Report { rule: self.manifest.name.clone(), memory_limit, ..Report::default() };
+        for case in &self.file.cases {
+            let place =
+                format!("{}, line {}", self.path.display(), text::line_at(&self.text, case.span().start));
+            self.run_case(case.get_ref(), &place, places, &mut report).context(place)?;
+        }
+        let unfired = self.manifest.findings.keys().filter(|id| !report.fired.contains(*id));
+        report.failures.extend(unfired.map(|id| format!("no case fires the finding `{id}`")));
+        Ok(report)
+    }
+
+    fn run_case(&self, case: &Case, place: &str, places: &Places, report: &mut Report) -> Result<()> {
+        let findings = || self.manifest.findings.keys().map(String::as_str);
+        if let Some(id) =
+            case.finding.as_deref().filter(|id| !findings().any(|listed| listed == self.bare(id)))
+        {
+            bail!(text::unknown("finding", id, findings()));
+        }
+        let mut guard =
+            Guard::from_layers(Layers::only(Path::new("its config"), &self.policy_for(case)?)?, places)?;
+        for call in case.calls()? {
+            let [triggered, forced] = [false, true].map(|ignore| {
+                guard.ignore_triggers(ignore);
+                self.decide(&guard, case, &call, places)
+            });
+            let (triggered, forced) = (triggered?, forced?);
+            report.count(&forced);
+            match self.compare(case, &triggered, &forced) {
+                Ok(()) => report.passed += 1,
+                Err(difference) => {
+                    let name = case.name.as_ref().map(|name| format!(" ({name})")).unwrap_or_default();
+                    let call = text::one_line(&call.to_string(), 200);
+                    report.failures.push(format!(
+                        "{place}{name}: {call}\n    {}",
+                        difference.to_string().replace('\n', "\n    ")
+                    ));
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn policy_for(&self, case: &Case) -> Result<String> {
+        let mut rule = toml::Table::from_iter([("config".to_owned(), case.config.clone().into())]);
+        if let Source::File(path) = &self.source {
+            rule.insert("source".to_owned(), path.to_string_lossy().as_ref().into());
+        }
+        let rules = toml::Table::from_iter([(self.manifest.name.clone(), rule.into())]);
+        Ok(toml::to_string(&toml::Table::from_iter([("rules".to_owned(), rules.into())]))?)
+    }
+
+    fn decide(&self, guard: &Guard, case: &Case, call: &Call, places: &Places) -> Result<Decision> {
+        let scratch = Scratch::new(places, case.branch.as_deref().unwrap_or("feature/x"))?;
+        [&self.file.files, &case.files].into_iter().try_for_each(|files| scratch.add_files(files))?;
+        [&self.file.links, &case.links].into_iter().try_for_each(|links| scratch.add_links(links))?;
+        let decision = guard.decide(&Arc::new(call.event(scratch.context())?));
+        decision.fault.as_ref().map(|fault| anyhow::anyhow!("{fault}")).map_or(Ok(decision), Err)
+    }
+
+    fn compare(&self, case: &Case, triggered: &Decision, forced: &Decision) -> Result<()> {
+        let Some(judgement) = forced.judgements.first() else {
+            ensure!(case.verdict == Verdict::Pass, "the rule has no trigger for this kind of event");
+            return Ok(());
+        };
+        if let Err((failure, _)) = &judgement.outcome {
+            bail!("the rule {failure}\n{}", text::harmless(judgement.console.text.trim(), 2000));
+        }
+        let said: Vec<String> =
+            judgement.findings().iter().map(|finding| describe(&judgement.rule, finding)).collect();
+        let (said, verdict) = (said.join("\n"), judgement.verdict());
+        ensure!(verdict == case.verdict, "expected {}, got {}\n{said}", case.verdict.name(), verdict.name());
+        if let Some(id) = &case.finding {
+            let fired = judgement.findings().iter().any(|finding| finding.id == self.bare(id));
+            ensure!(fired, "expected the finding `{id}`, got\n{said}");
+        }
+        ensure!(
+            case.says.as_ref().is_none_or(|text| said.contains(text)),
+            "the message lacks the text of `says`\n{said}"
+        );
+        ensure!(
+            case.never_says.as_ref().is_none_or(|text| !said.contains(text)),
+            "the message has the text of `never-says`"
+        );
+        ensure!(
+            verdict == Verdict::Pass || !triggered.judgements.is_empty(),
+            "the rule objects, but its triggers skip this call"
+        );
+        Ok(())
+    }
+
+    fn bare<'a>(&self, id: &'a str) -> &'a str {
+        id.strip_prefix(&format!("{}/", self.manifest.name)).unwrap_or(id)
+    }
+}
+
+impl Report {
+    fn count(&mut self, decision: &Decision) {
+        for judgement in &decision.judgements {
+            self.fired.extend(judgement.findings().iter().map(|finding| finding.id.clone()));
+            self.most_memory = self.most_memory.max(judgement.usage.memory);
+            if judgement.usage.fuel >= self.most_fuel {
+                (self.most_fuel, self.fuel_limit) = (judgement.usage.fuel, judgement.usage.fuel_limit);
+            }
+        }
+    }
+}
+
+/// The built component of the rule whose `rule.toml` lies beside `cases`.
+fn source_beside(cases: &Path) -> Result<Source> {
+    let manifest_path = cases.with_file_name("rule.toml");
+    let name = Manifest::parse(&read_text(&manifest_path)?)
+        .with_context(|| manifest_path.display().to_string())?
+        .name;
+    let built = cases.with_file_name(format!("{name}.wasm"));
+    if built.exists() {
+        return Ok(Source::File(built));
+    }
+    let is_built_in = BUILT_IN.iter().any(|(built_in, _)| *built_in == name);
+    ensure!(is_built_in, "{} is missing: run `hookward rule build`", built.display());
+    Ok(Source::BuiltIn(name))
+}
+
+fn read_text(path: &Path) -> Result<String> {
+    let text =
+        stored::read_text(path, MAX_FILE_BYTES).with_context(|| format!("cannot read {}", path.display()))?;
+    Ok(text.with_context(|| format!("{} is missing", path.display()))?.replace("\r\n", "\n"))
+}

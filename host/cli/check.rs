@@ -1,0 +1,230 @@
+//! `hookward check`: what the rules make of a call, and how it was read. Nothing is journalled.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use anyhow::{Context, Result, bail};
+use clap::{ArgGroup, Args};
+use serde_json::{Value, json};
+
+use super::output::{print, print_json, table};
+use crate::agent::sample::{self, FileCall};
+use crate::agent::{Agent, Payload};
+use crate::decision::{Decision, Guard, Judgement, Verdict, describe};
+use crate::event::{Actions, Command, Event, File};
+use crate::policy::{Mode, Policy};
+use crate::sandbox::{Finding, Subject};
+use crate::text::{grouped, harmless, one_line};
+
+const MAX_CONSOLE_BYTES: usize = 4000;
+const MAX_ROWS: usize = 60;
+
+#[derive(Args)]
+#[command(group = ArgGroup::new("call").required(true))]
+pub struct Arguments {
+    /// A shell command, as one argument
+    #[arg(group = "call")]
+    command: Option<String>,
+    /// A tool, such as Read, Write or Edit
+    #[arg(long, group = "call")]
+    tool: Option<String>,
+    /// The file that the tool works on
+    #[arg(long, requires = "tool", conflicts_with_all = ["command", "payload"])]
+    path: Option<String>,
+    /// The text that the tool writes
+    #[arg(long, requires = "path")]
+    content: Option<String>,
+    /// The tool's whole input, as JSON
+    #[arg(long, requires = "tool", conflicts_with = "path")]
+    input: Option<String>,
+    /// A hook payload, or - for standard input
+    #[arg(long, group = "call", value_name = "FILE")]
+    payload: Option<PathBuf>,
+    /// Whose payload it is
+    #[arg(long, default_value = "claude-code")]
+    agent: String,
+    /// Run every rule, whether or not the call triggers it
+    #[arg(long)]
+    no_triggers: bool,
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn run(arguments: &Arguments) -> Result<u8> {
+    let mut event = arguments.event()?;
+    let mut guard = Guard::load(&event.context.places)?;
+    guard.ignore_triggers(arguments.no_triggers);
+    // A trial must not count as one of a real session's stops, or end that session.
+    event.context.session = Some("hookward check".to_owned());
+    let event = Arc::new(event);
+    let actions = event.actions()?;
+    let decision = guard.decide(&event);
+    if arguments.json {
+        print_json(&as_json(&decision, actions))?;
+    } else {
+        print(&as_text(&decision, actions, guard.policy()))?;
+    }
+    Ok(decision.answer.verdict.stops().into())
+}
+
+impl Arguments {
+    fn event(&self) -> Result<Event> {
+        if let Some(path) = &self.payload {
+            let agent =
+                Agent::named(&self.agent).with_context(|| format!("unknown agent `{}`", self.agent))?;
+            let payload = match path.to_str() {
+                Some("-") => Payload::read(std::io::stdin()),
+                _ => Payload::read(
+                    std::fs::File::open(path).with_context(|| format!("cannot read {}", path.display()))?,
+                ),
+            };
+            return sample::from_payload(agent, payload, None);
+        }
+        let tool = self.tool.as_deref().unwrap_or("Bash");
+        let input = match (&self.command, &self.path, &self.input) {
+            (Some(command), ..) => json!({ "command": command }),
+            (_, Some(path), _) => {
+                FileCall { path, content: self.content.as_deref(), ..FileCall::default() }.input_for(tool)
+            }
+            (.., Some(input)) => serde_json::from_str(input).context("--input is not JSON")?,
+            _ => bail!("--tool needs --path or --input"),
+        };
+        sample::tool_call(tool, input, super::here()?)
+    }
+}
+
+fn as_text(decision: &Decision, actions: &Actions, policy: &Policy) -> String {
+    let answer = &decision.answer;
+    let messages =
+        [&answer.reason, &answer.for_model, &answer.for_person].into_iter().filter(|text| !text.is_empty());
+    let mut text: String = messages.map(|message| format!("{message}\n")).collect();
+    if answer.verdict == Verdict::Pass {
+        text.push_str("No objection.\n");
+    }
+    let rule_row =
+        |rule: &crate::policy::Rule| match decision.judgements.iter().find(|ran| ran.rule == rule.name) {
+            Some(judgement) => judgement_row(judgement),
+            None => [rule.name.clone(), "not triggered".to_owned(), String::new(), String::new()],
+        };
+    let rules: Vec<_> = policy.rules.iter().filter(|rule| rule.mode != Mode::Off).map(rule_row).collect();
+    text += &section("Rules", rules.len(), rules.into_iter());
+    text.extend(decision.judgements.iter().map(details));
+    text += &section("Commands", actions.commands.len(), actions.commands.iter().map(command_row));
+    text += &section("Files", actions.files.len(), actions.files.iter().map(file_row));
+    text + &section(
+        "Not understood",
+        actions.unparsed.len(),
+        actions.unparsed.iter().map(|why| [why.clone()]),
+    )
+}
+
+fn section<const COLUMNS: usize>(
+    title: &str,
+    count: usize,
+    rows: impl Iterator<Item = [String; COLUMNS]>,
+) -> String {
+    let rows = table("  ", &rows.take(MAX_ROWS).collect::<Vec<_>>());
+    match count {
+        0 => String::new(),
+        1..=MAX_ROWS => format!("\n{title}\n{rows}"),
+        _ => format!("\n{title}\n{rows}  and {} more; --json lists all\n", count - MAX_ROWS),
+    }
+}
+
+fn judgement_row(judgement: &Judgement) -> [String; 4] {
+    let mut verdict =
+        if judgement.outcome.is_ok() { judgement.verdict().name() } else { "failed" }.to_owned();
+    if judgement.mode != Mode::Enforce {
+        verdict += &format!(" ({})", judgement.mode.name());
+    }
+    let usage = judgement.usage;
+    let time = format!("{:.2} ms", usage.time.as_secs_f64() * 1e3);
+    [judgement.rule.clone(), verdict, format!("{} fuel", grouped(usage.fuel)), time]
+}
+
+/// What the agent would not be told.
+fn details(judgement: &Judgement) -> String {
+    let rule = &judgement.rule;
+    let mut lines: Vec<String> = Vec::new();
+    lines.extend(judgement.excepted.iter().map(|finding| format!("Excepted: {}", describe(rule, finding))));
+    if judgement.mode == Mode::Observe {
+        lines.extend(
+            judgement.findings().iter().map(|finding| format!("Observed: {}", describe(rule, finding))),
+        );
+        lines.extend(
+            judgement.outcome.as_ref().err().map(|(failure, _)| format!("Observed: rule {rule} {failure}")),
+        );
+    }
+    if !judgement.console.text.is_empty() {
+        let printed = harmless(&judgement.console.text, MAX_CONSOLE_BYTES);
+        lines.push(format!("Printed by {rule}:\n{}", printed.trim_end()).replace('\n', "\n  | "));
+    }
+    lines.iter().take(MAX_ROWS).map(|line| format!("\n{line}\n")).collect()
+}
+
+fn command_row(command: &Command) -> [String; 2] {
+    let place = if command.remote { "remote".to_owned() } else { format!("in {}", command.cwd) };
+    [one_line(&command.line(), 200), place]
+}
+
+fn file_row(file: &File) -> [String; 3] {
+    let link = if file.resolved() == file.path { String::new() } else { format!(" -> {}", file.resolved()) };
+    [file.access.name().to_owned(), format!("{}{link}", file.path), traits(file).join(", ")]
+}
+
+fn traits(file: &File) -> Vec<&'static str> {
+    let all = [
+        (file.recursive, "recursive"),
+        (file.pattern, "pattern"),
+        (file.filtered, "filtered"),
+        (file.remote, "remote"),
+        (file.append, "append"),
+        (file.new_text.is_some(), "has-text"),
+    ];
+    all.into_iter().filter_map(|(holds, name)| holds.then_some(name)).collect()
+}
+
+fn as_json(decision: &Decision, actions: &Actions) -> Value {
+    let command = |command: &Command| json!({ "program": command.program, "arguments": command.arguments, "cwd": command.cwd, "remote": command.remote });
+    let file = |file: &File| json!({ "access": file.access.name(), "path": file.path, "resolved": file.resolved(), "traits": traits(file) });
+    json!({
+        "version": 1,
+        "verdict": decision.answer.verdict,
+        "reason": decision.answer.reason,
+        "for_model": decision.answer.for_model,
+        "for_person": decision.answer.for_person,
+        "rules": decision.judgements.iter().map(judgement_json).collect::<Value>(),
+        "commands": actions.commands.iter().map(command).collect::<Value>(),
+        "files": actions.files.iter().map(file).collect::<Value>(),
+        "unparsed": actions.unparsed,
+    })
+}
+
+fn judgement_json(judgement: &Judgement) -> Value {
+    let finding = |finding: &Finding| {
+        let subject = finding
+            .subject
+            .as_ref()
+            .map(|(Subject::Path(text) | Subject::Command(text) | Subject::Other(text))| text);
+        json!({
+            "id": format!("{}/{}", judgement.rule, finding.id),
+            "verdict": Verdict::from(finding.verdict),
+            "subject": subject,
+            "reason": finding.reason,
+            "instead": finding.instead,
+        })
+    };
+    json!({
+        "name": judgement.rule,
+        "mode": judgement.mode,
+        "verdict": judgement.verdict(),
+        "findings": judgement.findings().iter().map(finding).collect::<Value>(),
+        "excepted": judgement.excepted.iter().map(finding).collect::<Value>(),
+        "failure": judgement.outcome.as_ref().err().map(|(failure, _)| failure.to_string()),
+        "fuel": judgement.usage.fuel,
+        "fuel_limit": judgement.usage.fuel_limit,
+        "memory": judgement.usage.memory,
+        "microseconds": judgement.usage.time.as_micros() as u64,
+        "printed": harmless(&judgement.console.text, MAX_CONSOLE_BYTES),
+    })
+}

@@ -1,0 +1,71 @@
+//! The last resort. Most agents run the call when a hook times out, so the hook answers before that,
+//! whatever it is doing.
+
+use std::os::fd::BorrowedFd;
+use std::ptr::null_mut;
+use std::sync::atomic::{AtomicPtr, Ordering};
+use std::time::Duration;
+
+use crate::agent::Reply;
+
+/// A signal handler cannot format or allocate, so its reply is made ahead. Whoever takes it answers.
+static PENDING: AtomicPtr<Reply> = AtomicPtr::new(null_mut());
+
+/// Unless [`answer`] comes first, sends `reply` and exits after `time`. A timer is used because
+/// starting a thread would cost a tenth of the whole process.
+pub fn arm(time: Duration, reply: Reply) {
+    let first = PENDING.swap(Box::into_raw(Box::new(reply)), Ordering::SeqCst).is_null();
+    let time = time.max(Duration::from_micros(1));
+    let timer = libc::itimerval {
+        it_interval: libc::timeval { tv_sec: 0, tv_usec: 0 },
+        it_value: libc::timeval { tv_sec: time.as_secs() as _, tv_usec: time.subsec_micros() as _ },
+    };
+    // SAFETY: the handler makes only calls that are safe in a signal, and the pointers are to locals.
+    unsafe {
+        if first {
+            libc::signal(libc::SIGALRM, expire as extern "C" fn(libc::c_int) as libc::sighandler_t);
+            let mut alarm = std::mem::zeroed();
+            libc::sigaddset(&mut alarm, libc::SIGALRM);
+            libc::sigprocmask(libc::SIG_UNBLOCK, &alarm, null_mut());
+        }
+        libc::setitimer(libc::ITIMER_REAL, &timer, null_mut());
+    }
+}
+
+/// Sends `reply` in time, and exits without tearing anything down.
+pub fn answer(reply: &Reply) -> ! {
+    if PENDING.swap(null_mut(), Ordering::SeqCst).is_null() {
+        // The handler is answering on another thread.
+        loop {
+            std::thread::park();
+        }
+    }
+    send(reply)
+}
+
+extern "C" fn expire(_signal: libc::c_int) {
+    // SAFETY: a pointer in `PENDING` comes from a box that is never freed.
+    if let Some(reply) = unsafe { PENDING.swap(null_mut(), Ordering::SeqCst).as_ref() } {
+        send(reply);
+    }
+}
+
+fn send(reply: &Reply) -> ! {
+    write_all(libc::STDERR_FILENO, &reply.stderr);
+    let delivered = write_all(libc::STDOUT_FILENO, &reply.stdout);
+    // SAFETY: `_exit` has no preconditions. An objection that cannot be printed must still block.
+    unsafe { libc::_exit(if delivered { reply.exit_code } else { Reply::REFUSED }.into()) }
+}
+
+fn write_all(stream: libc::c_int, text: &str) -> bool {
+    // SAFETY: the standard streams are never closed here.
+    let stream = unsafe { BorrowedFd::borrow_raw(stream) };
+    let mut rest = text.as_bytes();
+    while !rest.is_empty() {
+        match rustix::io::retry_on_intr(|| rustix::io::write(stream, rest)) {
+            Ok(written) => rest = &rest[written..],
+            Err(_) => return false,
+        }
+    }
+    true
+}

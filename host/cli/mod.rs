@@ -1,0 +1,103 @@
+//! The command line: one file for each subcommand.
+
+mod check;
+mod deadline;
+mod hook;
+mod output;
+mod rule_build;
+mod rule_test;
+mod rules;
+
+use std::ffi::OsStr;
+use std::io::Write;
+
+use anyhow::{Context as _, Result};
+use clap::{Parser, Subcommand, builder::PossibleValuesParser};
+
+use crate::agent::{self, AGENTS, Agent};
+use crate::event::{Context, Project};
+use crate::places::Places;
+use crate::sandbox;
+
+/// What a command exits with when it could not do its job.
+const ERROR: u8 = 2;
+
+/// The hook handler for coding agents: sandboxed rules judge each call, and failure blocks it.
+#[derive(Parser)]
+#[command(name = "hookward", version)]
+enum Command {
+    /// Judge the payload on standard input, and answer as the agent expects
+    Hook {
+        #[arg(value_parser = PossibleValuesParser::new(AGENTS.map(|agent| agent.name)))]
+        agent: String,
+    },
+    /// Show what the rules make of a call, without running it
+    #[command(
+        after_help = "Exits 0 if there is no objection, 1 if the call would be stopped, and 2 on an error."
+    )]
+    Check(check::Arguments),
+    /// List the rules and their settings
+    Rules(rules::Arguments),
+    /// Build and test a rule of your own
+    #[command(subcommand)]
+    Rule(RuleCommand),
+}
+
+#[derive(Subcommand)]
+enum RuleCommand {
+    /// Build the rule in a directory into a component
+    Build(rule_build::Arguments),
+    /// Run a rule's cases in the sandbox
+    Test(rule_test::Arguments),
+}
+
+/// Runs the command line, and returns the exit code.
+pub fn main(arguments: &[&OsStr]) -> u8 {
+    // Agents wait for these, so they skip building the parser.
+    match arguments {
+        [_, command, name]
+            if *command == "hook"
+                && let Some(agent) = name.to_str().and_then(Agent::named) =>
+        {
+            return hook::run(agent);
+        }
+        [_, command, rest @ ..] if *command == sandbox::COMPILE_COMMAND => {
+            return sandbox::serve_compilation(rest.first().map(Into::into));
+        }
+        _ => {}
+    }
+    let command = Command::try_parse_from(arguments).unwrap_or_else(|error| error.exit());
+    match std::panic::catch_unwind(|| run(command)) {
+        Ok(Ok(exit_code)) => exit_code,
+        Ok(Err(error)) => {
+            let _ = writeln!(
+                std::io::stderr(),
+                "hookward: {}",
+                crate::text::harmless(&format!("{error:#}"), 8000)
+            );
+            ERROR
+        }
+        Err(_) => ERROR,
+    }
+}
+
+fn run(command: Command) -> Result<u8> {
+    match command {
+        Command::Hook { agent } => Ok(hook::run(Agent::named(&agent).context("unknown agent")?)),
+        Command::Check(arguments) => check::run(&arguments),
+        Command::Rules(arguments) => rules::run(&arguments),
+        Command::Rule(RuleCommand::Build(arguments)) => rule_build::run(&arguments),
+        Command::Rule(RuleCommand::Test(arguments)) => rule_test::run(&arguments),
+    }
+}
+
+/// The context of a person at a terminal in the current directory.
+fn here() -> Result<Context> {
+    let cwd =
+        std::env::current_dir().context("the current directory is gone")?.to_string_lossy().into_owned();
+    let project = Project::around(&cwd);
+    let places = Places::from_environment(&project.root);
+    let mut context = agent::context("cli", project, places);
+    context.cwd = cwd;
+    Ok(context)
+}

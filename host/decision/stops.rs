@@ -1,0 +1,62 @@
+//! Keeps a stop from looping. Some agents never give up on a hook that sends them back.
+
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+use super::Answer;
+use crate::event::{Event, Kind};
+use crate::stored::Record;
+
+/// How often in a row this session's stop was blocked.
+#[derive(Default, Serialize, Deserialize)]
+struct Blocked(u32);
+
+impl Record for Blocked {
+    const VERSION: u32 = 1;
+}
+
+pub struct Stops {
+    path: Option<PathBuf>,
+    repeated: bool,
+}
+
+impl Stops {
+    pub fn of(event: &Event) -> Option<Self> {
+        (event.kind == Kind::Stop).then(|| Self {
+            path: session_directory(event).map(|directory| directory.join("stops.json")),
+            repeated: event.repeated_stop,
+        })
+    }
+
+    /// Whether the previous stop was blocked.
+    pub fn any(&self) -> bool {
+        self.path.as_ref().is_some_and(|path| path.exists())
+    }
+
+    /// Counts a blocked stop, and lets it go once there have been `most` in a row.
+    pub fn cap(&self, answer: &mut Answer, most: u32) {
+        if answer.verdict.stops() {
+            let count = |blocked: &mut Blocked| {
+                blocked.0 += 1;
+                Ok(blocked.0)
+            };
+            match self.path.as_ref().and_then(|path| Blocked::update(path, count).ok()) {
+                Some(count) if count > most => answer.let_go(&format!("after sending it back {most} times")),
+                // With no count to go by, only the agent's own word prevents a loop.
+                None if self.repeated => answer.let_go("since it cannot keep count of its attempts"),
+                _ => return,
+            }
+        }
+        let _ = self.path.as_ref().map(std::fs::remove_file);
+    }
+}
+
+/// Forgets all that was kept for the session.
+pub fn end_session(event: &Event) {
+    let _ = session_directory(event).map(std::fs::remove_dir_all);
+}
+
+fn session_directory(event: &Event) -> Option<PathBuf> {
+    event.context.places.session_directory(event.context.session.as_deref())
+}

@@ -1,0 +1,111 @@
+//! One JSON line for each decision. It holds no command text, content, path or prompt.
+
+use std::fs::OpenOptions;
+use std::io::Write;
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+use serde::Serialize;
+
+use crate::decision::{Decision, Judgement, Verdict};
+use crate::event::{Event, Kind};
+use crate::places::Places;
+use crate::policy::Mode;
+use crate::stored::{self, Lock};
+
+const VERSION: u32 = 1;
+/// Past this size the journal moves to `journal.1.jsonl`, in place of the one before.
+const ROTATE_AT_BYTES: u64 = 32 << 20;
+/// Names come from the payload, where they can have any length.
+const MAX_NAME_BYTES: usize = 200;
+
+#[derive(Serialize)]
+struct Line<'a> {
+    version: u32,
+    time: String,
+    agent: &'a str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    session: Option<&'a str>,
+    event: Kind,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    tool: Option<&'a str>,
+    verdict: Verdict,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    fault: Option<&'static str>,
+    rules: Vec<RuleLine<'a>>,
+}
+
+#[derive(Serialize)]
+struct RuleLine<'a> {
+    name: &'a str,
+    mode: Mode,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    digest: Option<String>,
+    verdict: Verdict,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    findings: Vec<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    failure: Option<&'static str>,
+    fuel: u64,
+}
+
+impl<'a> From<&'a Judgement> for RuleLine<'a> {
+    fn from(judgement: &'a Judgement) -> Self {
+        let mut findings: Vec<&str> =
+            judgement.findings().iter().map(|finding| finding.id.as_str()).collect();
+        findings.sort_unstable();
+        findings.dedup();
+        Self {
+            name: &judgement.rule,
+            mode: judgement.mode,
+            digest: judgement.digest.map(|digest| digest.to_string()),
+            verdict: judgement.verdict(),
+            findings,
+            failure: judgement.outcome.as_ref().err().map(|(failure, _)| failure.label()),
+            fuel: judgement.usage.fuel,
+        }
+    }
+}
+
+pub fn path(places: &Places) -> Option<PathBuf> {
+    places.state.as_ref().map(|state| state.join("journal.jsonl"))
+}
+
+pub fn record(event: &Event, decision: &Decision) -> Result<()> {
+    let context = &event.context;
+    let line = Line {
+        version: VERSION,
+        time: humantime::format_rfc3339_millis(context.time).to_string(),
+        agent: context.agent,
+        session: context.session.as_deref().map(shortened),
+        event: event.kind,
+        tool: event.tool.as_ref().map(|tool| shortened(&tool.name)),
+        verdict: decision.answer.verdict,
+        fault: decision.fault.as_ref().map(|fault| fault.label()),
+        rules: decision.judgements.iter().map(Into::into).collect(),
+    };
+    append(&context.places, &line)
+}
+
+fn append(places: &Places, line: &impl Serialize) -> Result<()> {
+    let path = path(places).context("HOME is not set")?;
+    let mut bytes = serde_json::to_vec(line)?;
+    bytes.push(b'\n');
+    let append = || {
+        let mut file = stored::create(&path, OpenOptions::new().append(true))?;
+        // One write in append mode keeps the line whole beside other hooks.
+        file.write_all(&bytes)?;
+        if std::io::Seek::stream_position(&mut file)? > ROTATE_AT_BYTES {
+            let _lock = Lock::acquire(&path)?;
+            if path.metadata().is_ok_and(|current| current.len() > ROTATE_AT_BYTES) {
+                std::fs::rename(&path, path.with_extension("1.jsonl"))?;
+            }
+        }
+        std::io::Result::Ok(())
+    };
+    append().with_context(|| format!("cannot write {}", path.display()))
+}
+
+fn shortened(name: &str) -> &str {
+    &name[..name.floor_char_boundary(MAX_NAME_BYTES)]
+}
