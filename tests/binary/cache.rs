@@ -1,0 +1,109 @@
+//! Whatever state the cache is in, the verdict is the same.
+
+use std::os::unix::fs::{MetadataExt, PermissionsExt};
+use std::path::PathBuf;
+
+use serde_json::json;
+
+use crate::support::guest::Guest;
+use crate::support::{RESET, Ran, World, bash};
+
+const HARMLESS: &str = "git reset --soft HEAD~1";
+
+fn directory(world: &World) -> PathBuf {
+    world.home.join(".cache/hookward").read_dir().unwrap().next().unwrap().unwrap().path()
+}
+
+fn entries(world: &World, prefix: &str) -> Vec<PathBuf> {
+    let all = directory(world).read_dir().unwrap().map(|entry| entry.unwrap().path());
+    all.filter(|path| {
+        path.extension().is_none() && path.file_name().unwrap().to_str().unwrap().starts_with(prefix)
+    })
+    .collect()
+}
+
+fn warmed() -> World {
+    let world = World::cold();
+    world.hook("SessionStart", json!({})).is_silent();
+    world
+}
+
+#[test]
+fn session_start_compiles_every_rule_that_is_on() {
+    let world = warmed();
+    let rules = world.run(&["rules", "--json"]).json();
+    let on = rules["rules"].as_array().unwrap().iter().filter(|rule| rule["mode"] != "off").count();
+    let inodes =
+        || entries(&world, "code-").iter().map(|path| path.metadata().unwrap().ino()).collect::<Vec<_>>();
+    let before = inodes();
+    assert_eq!(before.len(), on);
+    world.bash(RESET).blocks("reset-hard");
+    assert_eq!(inodes(), before);
+    assert_eq!(directory(&world).metadata().unwrap().mode() & 0o777, 0o700);
+}
+
+#[test]
+fn a_damaged_entry_is_made_again() {
+    let world = warmed();
+    let damages: [fn(Vec<u8>) -> Vec<u8>; 3] =
+        [|bytes| bytes[..bytes.len() / 2].to_vec(), |bytes| vec![0xcc; bytes.len()], |_| Vec::new()];
+    for (prefix, damage) in [("code-", 0), ("code-", 1), ("plan-", 0), ("plan-", 1), ("", 0), ("", 2)] {
+        assert!(!entries(&world, prefix).is_empty());
+        for path in entries(&world, prefix) {
+            std::fs::write(&path, damages[damage](std::fs::read(&path).unwrap())).unwrap();
+        }
+        world.bash(RESET).blocks("reset-hard");
+        world.bash(HARMLESS).is_silent();
+    }
+}
+
+#[test]
+fn the_valid_code_of_another_rule_is_not_run_in_a_rules_place() {
+    let harmless = Guest::running("").build();
+    let world = World::cold().with_guest(&harmless, "");
+    world.hook("SessionStart", json!({})).is_silent();
+    let passing =
+        std::fs::read(directory(&world).join(format!("code-{}", hookward::rule::Digest::of(&harmless))))
+            .unwrap();
+    entries(&world, "code-").iter().for_each(|path| std::fs::write(path, &passing).unwrap());
+    world.bash(RESET).blocks("reset-hard");
+}
+
+#[test]
+fn a_cache_that_others_can_write_is_not_used() {
+    let world = warmed();
+    std::fs::set_permissions(directory(&world), PermissionsExt::from_mode(0o777)).unwrap();
+    world.bash(HARMLESS).reports("not private to this user");
+}
+
+#[test]
+fn without_a_usable_home_the_verdict_stands_with_one_warning() {
+    // Not even root can write below /dev/null.
+    for world in [World::cold().without_env("HOME"), World::cold().with_env("HOME", "/dev/null/home")] {
+        world.bash(RESET).blocks("reset-hard");
+        let passed = world.bash(HARMLESS);
+        assert_eq!(
+            passed.reports("keeps no journal and has no cache").stdout.matches("hookward still").count(),
+            1
+        );
+    }
+}
+
+#[test]
+fn a_home_that_does_not_exist_yet_is_made() {
+    let world = World::cold();
+    let home = world.home.join("not/yet");
+    world.with_env("HOME", home.to_str().unwrap()).bash(HARMLESS).is_silent();
+}
+
+#[test]
+fn many_hooks_at_once_on_a_cold_cache() {
+    let world = World::cold();
+    let start = |command| world.start_hook(world.payload("PreToolUse", bash(command)).to_string().as_bytes());
+    let hooks: Vec<_> = (0..16).map(|_| [start(RESET), start(HARMLESS)]).collect();
+    for [denied, passed] in hooks {
+        Ran::from(denied.wait_with_output().unwrap()).blocks("reset-hard");
+        Ran::from(passed.wait_with_output().unwrap()).is_silent();
+    }
+    assert_eq!(world.journal().len(), 32);
+}

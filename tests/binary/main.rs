@@ -1,0 +1,11 @@
+//! Tests that drive the real binary, each in a scratch home and project.
+
+mod built_in_rules;
+mod cache;
+mod check;
+mod events;
+mod failing_rules;
+mod payloads;
+mod policy;
+mod rule_test;
+mod support;

@@ -1,0 +1,101 @@
+//! Small rules written in WebAssembly text, which can misbehave in ways that the SDK would prevent.
+
+use wit_component::StringEncoding;
+
+use super::repository_path;
+
+pub struct Guest {
+    /// The instructions of `check`, which leave the address of its findings.
+    pub check: String,
+    /// Imports of the core module.
+    pub imports: String,
+    /// Other fields of the core module.
+    pub fields: String,
+    /// More of the world that it is built against.
+    pub world: String,
+    pub wit_version: &'static str,
+    /// The manifest after its findings.
+    pub manifest: String,
+}
+
+pub const NOTE_MODEL: u8 = 0;
+pub const NOTE_PERSON: u8 = 1;
+pub const ASK: u8 = 2;
+pub const DENY: u8 = 3;
+
+impl Guest {
+    /// Runs `instructions` on every tool call, then passes.
+    pub fn running(instructions: &str) -> Self {
+        Self {
+            check: format!("{instructions} i32.const 0"),
+            imports: String::new(),
+            fields: String::new(),
+            world: String::new(),
+            wit_version: "1.0.0",
+            manifest: "[[triggers]]\nevents = [\"pre-tool\"]".to_owned(),
+        }
+    }
+
+    /// Always returns the finding `found`.
+    pub fn finding(verdict: u8, reason: &str) -> Self {
+        let mut guest = Self::finding_of_length(verdict, reason.len(), "");
+        guest.fields += &format!("(data (i32.const 1024) \"{}\")", escaped(reason.as_bytes()));
+        guest
+    }
+
+    /// Runs `instructions`, then returns a finding whose reason is the `length` bytes at address 1024.
+    pub fn finding_of_length(verdict: u8, length: usize, instructions: &str) -> Self {
+        let words = [24, 1, 512, 5, verdict.into(), 0, 0, 0, 0, 1024, length as u32, 0, 0, 0];
+        let list_and_record: Vec<u8> = words.iter().flat_map(|word: &u32| word.to_le_bytes()).collect();
+        Self {
+            check: format!("{instructions} i32.const 16"),
+            fields: format!(
+                "(data (i32.const 16) \"{}\") (data (i32.const 512) \"found\")",
+                escaped(&list_and_record)
+            ),
+            ..Self::running("")
+        }
+    }
+
+    pub fn on(mut self, events: &[&str]) -> Self {
+        self.manifest = format!("[[triggers]]\nevents = {events:?}");
+        self
+    }
+
+    pub fn with_fields(mut self, fields: &str) -> Self {
+        self.fields += fields;
+        self
+    }
+
+    pub fn build(&self) -> Vec<u8> {
+        let Self { check, imports, fields, world, wit_version, manifest } = self;
+        let mut module = wat::parse_str(format!(
+            r#"(module {imports} (memory (export "memory") 1) {fields}
+                (func (export "cabi_realloc") (param i32 i32 i32 i32) (result i32) i32.const 32768)
+                (func (export "check") (param $event i32) (param i32 i32) (result i32) {check}))"#
+        ))
+        .unwrap();
+        let mut files: Vec<_> =
+            repository_path("wit").read_dir().unwrap().map(|entry| entry.unwrap().path()).collect();
+        files.sort();
+        let wit: String = files.iter().map(|file| std::fs::read_to_string(file).unwrap()).collect();
+        let wit = wit.replace("package hookward:rule@1.0.0;", "");
+        let wit =
+            format!("package hookward:rule@{wit_version};\n{wit}\nworld guest {{ include rule; {world} }}");
+        let mut resolve = wit_parser::Resolve::new();
+        let package = resolve.push_str("guest.wit", &wit).unwrap();
+        let world = resolve.select_world(&[package], Some("guest")).unwrap();
+        wit_component::embed_component_metadata(&mut module, &resolve, world, StringEncoding::UTF8).unwrap();
+        hookward::author::assemble(&module, &manifest_with(manifest)).unwrap()
+    }
+}
+
+pub fn manifest_with(rest: &str) -> String {
+    format!(
+        "format = 1\nname = \"guest\"\nversion = \"1.0.0\"\nlicense = \"MIT\"\n[findings]\nfound = \"It\"\n{rest}\n"
+    )
+}
+
+fn escaped(bytes: &[u8]) -> String {
+    bytes.iter().map(|byte| format!("\\{byte:02x}")).collect()
+}
