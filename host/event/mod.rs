@@ -7,6 +7,7 @@ mod command;
 mod context;
 mod file;
 pub mod git;
+pub mod patch;
 pub mod path;
 
 use std::collections::BTreeMap;

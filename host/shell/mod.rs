@@ -1,6 +1,29 @@
 //! Works out which commands a shell line would run and which files they touch, without running it.
+//!
+//! `syntax` turns text into a tree. A `Reader` walks that tree as bash would, on `Text` that may be
+//! partly unknown, and hands each simple command to `programs`, which knows what it does. Nothing
+//! here decides what is dangerous.
 
+mod builtins;
+mod expand;
+mod flow;
+mod invoke;
+mod programs;
+mod reader;
+mod redirect;
+mod script;
+mod syntax;
+mod text;
+mod variables;
+
+pub(crate) use self::syntax::{Escapes, unescape};
 use crate::event::Actions;
+
+/// The longest script that is read, in bytes.
+pub const MAX_SCRIPT_BYTES: usize = 16 << 20;
+
+/// How deeply groups, substitutions, calls, wrappers and shells may nest, all counted together.
+pub const MAX_NESTING: usize = 48;
 
 /// Where a shell line starts. Every path is absolute.
 #[derive(Debug, Clone, Copy)]
@@ -12,6 +35,13 @@ pub struct Scope<'a> {
 }
 
 /// Reads `script` as bash would. A script past one of the reader's limits is an error.
-pub fn read(_script: &str, _scope: Scope<'_>) -> anyhow::Result<Actions> {
-    anyhow::bail!("shell commands cannot be read yet")
+pub fn read(script: &str, scope: Scope<'_>) -> anyhow::Result<Actions> {
+    anyhow::ensure!(
+        script.len() <= MAX_SCRIPT_BYTES,
+        "the command is longer than the limit of {} MiB",
+        MAX_SCRIPT_BYTES >> 20
+    );
+    let mut reader = reader::Reader::new(scope, script.len());
+    reader.run_shell(script, &text::Input::default());
+    reader.finish()
 }

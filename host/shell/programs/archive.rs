@@ -1,0 +1,95 @@
+//! The programs whose arguments no table row can describe: `tar`, `dd` and `patch`.
+
+use super::Options;
+use crate::event::{Access, patch};
+use crate::shell::invoke::Call;
+use crate::shell::reader::{Place, Reader};
+use crate::shell::text::Text;
+
+impl Reader<'_> {
+    pub fn tar(&mut self, call: &Call) {
+        const VALUED: &str = "-b -C -f -I -T -X --directory --exclude --exclude-from --file --files-from --group \
+            --owner --strip-components --transform";
+        let mut arguments = call.arguments().to_vec();
+        // In `tar cfz out.tgz`, the letters take their values from the words that follow, in order.
+        if let Some((letters, mut rest)) =
+            call.arguments().split_first().filter(|(first, _)| !first.starts_with('-'))
+        {
+            arguments.clear();
+            for letter in letters.chars() {
+                arguments.push(format!("-{letter}").as_str().into());
+                arguments
+                    .extend("bCfITX".contains(letter).then(|| rest.split_off_first().cloned()).flatten());
+            }
+            arguments.extend_from_slice(rest);
+        }
+        let options = Options::anywhere(&arguments, VALUED);
+        let archive = options.value("-f --file").filter(|archive| &***archive != "-");
+        let directory = options.value("-C --directory");
+        if options.has("-c -r -u --append --create --update") {
+            let inside =
+                directory.map_or_else(|| call.place.clone(), |directory| call.place.within(directory));
+            for member in &options.operands {
+                self.read_file(&inside, member, true);
+                if options.has("--remove-files") {
+                    self.touch(&inside, Access::Delete, member, true);
+                }
+            }
+            archive.map(|archive| self.touch(&call.place, Access::Write, archive, false));
+            return;
+        }
+        archive.map(|archive| self.read_file(&call.place, archive, false));
+        if options.has("-x --extract --get") && !options.has("-O --to-stdout") {
+            let inside = call.place.within(directory.map_or(".", |directory| directory));
+            let any = [Text::from(format!("./{}", crate::event::UNKNOWN).as_str())];
+            for member in if options.operands.is_empty() { &any[..] } else { &options.operands } {
+                self.touch(&inside, Access::Write, member, false);
+            }
+        }
+    }
+
+    pub fn dd(&mut self, call: &Call) {
+        let operand =
+            |key| call.arguments().iter().rev().find_map(|word| Some(word.derive(word.strip_prefix(key)?)));
+        let content = self.read_operand(call, &operand("if=").unwrap_or_else(|| "-".into()));
+        if let Some(output) = operand("of=") {
+            let append = operand("oflag=").is_some_and(|flags| flags.contains("append"));
+            self.write_file(&call.place, &output, &call.prints(content), append);
+        }
+    }
+
+    pub fn patch(&mut self, call: &Call) {
+        let options = Options::anywhere(
+            call.arguments(),
+            "-B -d -D -F -i -o -p -r -z --directory --input --output --strip",
+        );
+        if options.has("-C --check --dry-run") {
+            return;
+        }
+        let source = options.value("-i --input").or(options.operands.get(1));
+        let text = self.read_operand(call, source.unwrap_or(&"-".into()));
+        let place = call.place.within(options.value("-d --directory").map_or(".", |directory| directory));
+        match options.value("-o --output").or(options.operands.first()) {
+            Some(target) => _ = self.touch(&place, Access::Write, target, false),
+            None => self.apply_patch(
+                &place,
+                &text,
+                options.value("-p --strip").and_then(|count| count.parse().ok()),
+            ),
+        }
+    }
+
+    /// Lists what a patch changes. A text that is no patch changes nothing.
+    pub fn apply_patch(&mut self, place: &Place, text: &Text, strip: Option<usize>) {
+        if !self.spend(text.len()) {
+            return;
+        }
+        for mut file in patch::files_stripped(text, &place.cwd, strip).unwrap_or_default() {
+            (file.command, file.remote) = (place.command, place.remote);
+            if let Some(content) = file.new_text.as_deref().filter(|_| file.edits.is_empty()) {
+                self.remember(place, &file.path, text.derive(content));
+            }
+            self.actions.files.push(file);
+        }
+    }
+}

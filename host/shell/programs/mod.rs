@@ -1,0 +1,74 @@
+//! What programs do with their arguments: the commands they start, the files they touch, and what
+//! they print. A program that is not known here is listed, and touches nothing.
+
+mod archive;
+mod find;
+mod git;
+mod interpreter;
+mod network;
+mod options;
+mod output;
+mod usage;
+mod usage_table;
+mod wrapper;
+mod wrapper_table;
+
+pub use options::Options;
+
+use super::flow::Outcome;
+use super::invoke::Call;
+use super::reader::Reader;
+use super::text::Text;
+
+impl Reader<'_> {
+    pub fn run_program(&mut self, call: &Call) -> Outcome {
+        if call.words[0].contains('/')
+            && let Some(code) = self.content(&call.place, &call.words[0])
+        {
+            self.run_executable(call, &code);
+        }
+        if let Some(outcome) = self.run_wrapper(call).or_else(|| self.run_interpreter(call)) {
+            return outcome;
+        }
+        if let Some(output) = self.known_output(call) {
+            self.spend(output.weight());
+            return Outcome { succeeds: true, ..Outcome::printing(call.prints(output)) };
+        }
+        if asks_for_help(call.arguments()) {
+            return call.prints_unknown();
+        }
+        match call.program() {
+            "find" | "gfind" => return self.find(call),
+            "fd" | "fdfind" => return self.fd(call),
+            "xargs" | "gxargs" => return self.xargs(call),
+            "parallel" => return self.parallel(call),
+            "git" => return self.git(call),
+            "tar" | "gtar" | "bsdtar" => self.tar(call),
+            "dd" => self.dd(call),
+            "patch" => self.patch(call),
+            "apply_patch" | "applypatch" => {
+                self.apply_patch(&call.place, call.arguments().first().unwrap_or(&call.input.text), None);
+            }
+            "curl" => self.curl(call),
+            "wget" => self.wget(call),
+            "http" | "https" | "xh" => self.httpie(call),
+            _ => return self.run_by_usage(call),
+        }
+        call.prints_unknown()
+    }
+
+    /// Reads a file operand, for which `-` is standard input.
+    pub fn read_operand(&mut self, call: &Call, operand: &Text) -> Text {
+        match &**operand {
+            "-" | "/dev/stdin" | "/dev/fd/0" => call.input.text.clone(),
+            _ => self.read_file(&call.place, operand, false),
+        }
+    }
+}
+
+/// Whether the program only prints its help. Later on, `--help` may be an option's value, or a file.
+fn asks_for_help(arguments: &[Text]) -> bool {
+    let is_help = |word: &Text| matches!(&**word, "--help" | "--version");
+    let first = arguments.iter().take_while(|word| &***word != "--").position(is_help);
+    first.is_some_and(|at| arguments[..at].iter().all(|word| !word.starts_with('-')))
+}

@@ -1,0 +1,260 @@
+//! Turns a program's row in the usage table into the files that it touches and what it prints.
+
+use std::rc::Rc;
+
+use super::Options;
+use super::find::found;
+use super::usage_table::{Operands, Prints, Usage, usage};
+use crate::event::{Access, UNKNOWN};
+use crate::shell::flow::Outcome;
+use crate::shell::invoke::{Call, basename};
+use crate::shell::reader::{Place, Reader};
+use crate::shell::syntax::split_assignment;
+use crate::shell::text::{Origin, Text, UNKNOWN_TEXT};
+
+/// Stands for paths that are only known to be relative to the working directory.
+pub fn relative_paths() -> Text {
+    Text { origin: Some(Rc::new(Origin::Relative)), ..Text::unknown() }.line()
+}
+
+fn is_on(options: &Options, flags: &str) -> bool {
+    flags == "*" || options.has(flags)
+}
+
+impl Reader<'_> {
+    pub fn run_by_usage(&mut self, call: &Call) -> Outcome {
+        let Some((row, options)) = find_row(call) else { return call.prints_unknown() };
+        if options.has(row.inert) || options.has("--help") {
+            return call.prints_unknown();
+        }
+        let operands = file_operands(call, row, &options);
+        options.values(row.reads).for_each(|file| drop(self.read_operand(call, file)));
+        let input = self.access_operands(call, row, &options, &operands);
+        for file in options.values(row.writes).filter(|file| &***file != "-") {
+            self.write_file(&call.place, file, &call.prints(Text::unknown()), false);
+        }
+        let is_paths = input.origin.is_some();
+        let output = match row.prints {
+            Prints::Nothing => return Outcome::success(),
+            Prints::Input if options.is_plain() || row.operands == Operands::Tee => input,
+            Prints::Lines if is_paths && !options.has("-c") => input,
+            Prints::Matches if options.has("-l -L --files-with-matches") => match &operands[..] {
+                [] => relative_paths(),
+                _ if is_on(&options, row.recursive) => {
+                    Text::join(&operands.iter().map(|root| found(root, true, &[])).collect::<Vec<_>>(), "\n")
+                        .line()
+                }
+                _ => Text::join(&operands, "\n").line(),
+            },
+            Prints::SomeLines | Prints::Matches if is_paths && !options.has("-c -o -n") => narrowed(input),
+            Prints::SomeLines if is_paths => narrowed(input),
+            Prints::Entries if !options.has("-l -R -s -i") => entries(&options),
+            _ => Text::unknown(),
+        };
+        Outcome::printing(call.prints(output))
+    }
+
+    /// Lists the accesses to `operands`, and returns what the program reads.
+    fn access_operands(&mut self, call: &Call, row: Usage, options: &Options, operands: &[Text]) -> Text {
+        let (place, recursive) = (&call.place, is_on(options, row.recursive));
+        let (first, rest) = operands.split_at(operands.len().min(1));
+        let (read, access, others) = match row.operands {
+            Operands::All(Access::Read) if is_on(options, row.in_place) => (&[][..], Access::Write, operands),
+            Operands::All(Access::Read) => (operands, Access::Read, &[][..]),
+            Operands::All(access) => (&[][..], access, operands),
+            Operands::First(access) => (&[][..], access, first),
+            Operands::Archive => (rest, Access::Write, first),
+            Operands::Filter => (first, Access::Write, rest),
+            Operands::Transfer(_) if call.program() == "install" && options.has("-d") => {
+                (&[][..], Access::Write, operands)
+            }
+            Operands::Transfer(access) => return self.transfer(call, options, access, recursive, false),
+            Operands::Upload(access) => return self.transfer(call, options, Some(access), recursive, true),
+            Operands::Tee => {
+                let text = call.prints(call.input.text.clone());
+                operands
+                    .iter()
+                    .for_each(|file| self.write_file(place, file, &text, options.has("-a --append")));
+                return text;
+            }
+            Operands::None | Operands::Subcommand => return Text::unknown(),
+        };
+        for file in others.iter().filter(|file| &***file != "-" || access == Access::Delete) {
+            self.touch(place, access, file, recursive && access != Access::Write);
+        }
+        let searches_here =
+            recursive && row.prints == Prints::Matches && (row.recursive != "*" || !call.input.piped);
+        if read.is_empty() && searches_here {
+            return self.search(call, options, &".".into());
+        }
+        let read_one = |file| match recursive {
+            true if row.prints == Prints::Matches => self.search(call, options, file),
+            true => self.read_file(place, file, true),
+            false => self.read_operand(call, file),
+        };
+        let contents: Vec<Text> = read.iter().map(read_one).collect();
+        let weight = if contents.len() > 1 { contents.iter().map(Text::weight).sum() } else { 0 };
+        if contents.is_empty() || !self.spend(weight) {
+            call.input.text.clone()
+        } else {
+            Text::join(&contents, "")
+        }
+    }
+
+    /// A recursive search. One that names the files to look in reads just those.
+    fn search(&mut self, call: &Call, options: &Options, root: &Text) -> Text {
+        let globs = options.values("--include -g --glob --iglob").filter(|glob| !glob.starts_with('!'));
+        let names: Vec<String> = globs.map(|glob| glob.to_string()).collect();
+        for file in self.touch(&call.place, Access::Read, root, true) {
+            file.filtered |= !names.is_empty();
+        }
+        if !names.is_empty() {
+            self.touch(&call.place, Access::Read, &found(root, true, &names), false);
+        }
+        Text::unknown()
+    }
+
+    /// Copies, moves or links the operands to the last one.
+    pub fn transfer(
+        &mut self,
+        call: &Call,
+        options: &Options,
+        access: Option<Access>,
+        recursive: bool,
+        crosses_hosts: bool,
+    ) -> Text {
+        let named = options.value("-t --target-directory").filter(|_| !crosses_hosts);
+        let here = Text::from("./");
+        let (target, sources) = match (named, options.operands.split_last()) {
+            (Some(directory), _) => (directory, &options.operands[..]),
+            (None, Some((_, []))) if access.is_none() => (&here, &options.operands[..]),
+            (None, Some((last, sources))) if !sources.is_empty() => (last, sources),
+            _ => return Text::unknown(),
+        };
+        let end = |word: &Text| {
+            if crosses_hosts { endpoint(&call.place, word) } else { Some((call.place.clone(), word.clone())) }
+        };
+        let target = end(target);
+        let into_directory = target.as_ref().is_some_and(|(place, target)| {
+            let is_directory =
+                named.is_some() || sources.len() > 1 || target.ends_with('/') || &**target == "~";
+            let replaces =
+                options.has("-T --no-target-directory") || (access.is_none() && options.has("-n -h"));
+            is_directory || (!replaces && place.is_directory(target))
+        });
+        for word in sources {
+            let (mut content, mut is_tree) = (Text::unknown(), recursive);
+            if let Some((place, source)) = end(word) {
+                let file = place.file(access.unwrap_or(Access::Read), &source);
+                let may_be_directory = file.is_directory() || !file.exists();
+                is_tree =
+                    may_be_directory && (recursive || (access == Some(Access::Move) && file.is_directory()));
+                if access == Some(Access::Read) {
+                    content = self.read_file(&place, &source, is_tree);
+                } else {
+                    content = self.content(&place, &source).unwrap_or(content);
+                    is_tree |= access.is_some() && place.remote;
+                    access.map(|access| self.touch(&place, access, &source, is_tree));
+                }
+            }
+            let Some((place, target)) = &target else { continue };
+            // `dir/.`, and `dir/` for the programs that synchronise, stand for what is in it.
+            let synchronises =
+                call.program() == "rsync" || !matches!(call.program(), "scp") && crosses_hosts && recursive;
+            let is_contents = basename(word) == "." || (synchronises && word.ends_with('/'));
+            let name = basename(word.rsplit(':').next().filter(|_| crosses_hosts).unwrap_or(word));
+            let nests = !is_contents
+                && (into_directory
+                    || (call.program() == "rsync"
+                        && is_tree
+                        && word.is_known()
+                        && call.place.is_directory(word)));
+            let path = if nests { target.derive(&format!("{}/{name}", &**target)) } else { target.clone() };
+            let first = self.actions.files.len();
+            self.write_file(place, &path, &call.prints(content), false);
+            self.actions.files[first..].iter_mut().for_each(|file| file.recursive |= is_tree);
+            if options.has("--del --delete --delete-after --delete-before --delete-during --delete-excluded")
+            {
+                self.touch(place, Access::Delete, &path, true)
+                    .iter_mut()
+                    .for_each(|file| file.filtered = true);
+            }
+        }
+        Text::unknown()
+    }
+}
+
+fn find_row(call: &Call) -> Option<(Usage, Options)> {
+    let mut row = usage(call.program())?;
+    let mut name = call.program().to_owned();
+    let mut arguments = call.arguments().to_vec();
+    while row.operands == Operands::Subcommand {
+        arguments = Options::leading(&arguments, row.valued).operands;
+        name = format!("{name} {}", &**arguments.first()?);
+        row = usage(&name)?;
+        arguments.remove(0);
+    }
+    // In `chmod -w file`, the mode looks like an option.
+    let is_mode =
+        |word: &&mut Text| word.strip_prefix('-').is_some_and(|it| it.starts_with(['r', 'w', 'x', 'i', 'a']));
+    if matches!(call.program(), "chmod" | "chattr") {
+        arguments.iter_mut().find(is_mode).into_iter().for_each(|mode| *mode = "mode".into());
+    }
+    Some((row, Options::anywhere(&arguments, row.valued)))
+}
+
+/// The operands that name files.
+fn file_operands(call: &Call, row: Usage, options: &Options) -> Vec<Text> {
+    let mut operands = options.operands.clone();
+    match call.program() {
+        // BSD's `sed -i ''` takes the backup suffix as a word of its own.
+        "sed" => operands.retain(|word| !word.is_empty()),
+        "awk" | "gawk" | "mawk" => {
+            operands.retain(|word| split_assignment(word).is_none() || word.contains([' ', ';']))
+        }
+        "yq" => operands.retain(|word| !matches!(&**word, "e" | "eval" | "ea" | "eval-all")),
+        "sd" => drop(operands.drain(..operands.len().min(1))),
+        "wipefs" if !options.has("-a -o --all --offset") => operands.clear(),
+        "parted"
+            if operands.last().is_some_and(|last| matches!(&**last, "print" | "free"))
+                && operands.len() < 5 =>
+        {
+            operands
+                .retain(|_| options.operands.iter().any(|word| word.starts_with("mk") || &**word == "rm"));
+        }
+        _ => {}
+    }
+    if row.script.is_some_and(|instead| !options.has(instead)) && !operands.is_empty() {
+        operands.remove(0);
+    }
+    operands
+}
+
+/// Where `HOST:PATH` or a plain path leads. A URL leads to no file.
+fn endpoint(place: &Place, word: &Text) -> Option<(Place, Text)> {
+    match word.split_once(':').filter(|(host, _)| !host.contains('/')) {
+        Some((_, path)) if path.starts_with("//") => None,
+        Some((_, "")) => Some((place.elsewhere(), "~".into())),
+        Some((_, path)) => Some((Place { cwd: "~".into(), ..place.elsewhere() }, word.derive(path))),
+        None => (&**word != "-").then(|| (place.clone(), word.clone())),
+    }
+}
+
+/// Some of the paths that `paths` stands for.
+fn narrowed(mut paths: Text) -> Text {
+    if let Some(Origin::Found { names, .. }) = paths.origin.as_deref() {
+        paths.origin = Some(Rc::new(Origin::Found { filtered: true, names: names.clone() }));
+    }
+    paths
+}
+
+/// What `ls` prints: the entries of a directory by their bare names, and other operands as given.
+fn entries(options: &Options) -> Text {
+    let is_glob = |word: &Text| matches!(word.origin.as_deref(), Some(Origin::Glob(_)));
+    match &options.operands[..] {
+        [] => found(&".".into(), false, &[]).piece(UNKNOWN_TEXT).line(),
+        operands if options.has("-d") || operands.iter().all(is_glob) => Text::join(operands, "\n").line(),
+        [directory] if !directory.contains(UNKNOWN) => relative_paths(),
+        _ => Text::unknown(),
+    }
+}

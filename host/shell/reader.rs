@@ -1,0 +1,286 @@
+//! The reader's state, its limits, and how it records the commands and files that it finds.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
+use std::sync::Arc;
+
+use super::flow::{Choices, Landing};
+use super::invoke::Call;
+use super::syntax::{Node, too_deep};
+use super::text::{Origin, Text, UNKNOWN_TEXT};
+use super::variables::{ARGUMENTS, CWD, EXPORTED, Function, Possible, Value, Variables};
+use super::{MAX_NESTING, Scope};
+use crate::event::{Access, Actions, Command, File, UNKNOWN, path};
+
+/// Work is counted in bytes copied. A command or a file costs this much besides.
+const RECORD_COST: usize = 100;
+
+/// How many directory entries all the globs of a call may look at.
+const MAX_ENTRIES: usize = 20_000;
+
+pub struct Reader<'a> {
+    pub scope: Scope<'a>,
+    pub actions: Actions,
+    pub shell: Shell,
+    pub choices: Vec<Choices>,
+    /// For each command, those whose output went into it.
+    pub inputs: Vec<Vec<usize>>,
+    /// What the call has put into files so far, by whether they are remote and by path.
+    contents: BTreeMap<(bool, String), Vec<Text>>,
+    /// Each `>(...)` of the current command, with the path that stands for it.
+    pub consumers: Vec<(Text, Rc<Node>)>,
+    pub pipes_opened: usize,
+    pub entries_left: usize,
+    pub depth: usize,
+    pub limit: Option<String>,
+    work_left: Option<usize>,
+}
+
+/// What a child shell does not share with its parent.
+#[derive(Default)]
+pub struct Shell {
+    pub variables: Variables,
+    pub remote: bool,
+    pub landings: Vec<Landing>,
+    /// For each function call under way, the values that its `local`s hide.
+    pub hidden: Vec<Vec<(String, Possible)>>,
+    /// The code of each trap, and whether it runs when a function returns.
+    pub traps: Vec<(Text, bool)>,
+    pub functions: Vec<Rc<Function>>,
+    /// Whether code that cannot be seen might call the functions.
+    pub runs_unseen_code: bool,
+}
+
+impl Shell {
+    pub fn new(scope: Scope<'_>, cwd: &str, remote: bool) -> Self {
+        let mut variables = Variables::default();
+        variables.set(CWD, Text::from(cwd));
+        variables.set(EXPORTED, Value::List([].into()));
+        variables.set(ARGUMENTS, Value::Unknown);
+        if let Some(home) = if remote { Some("~") } else { scope.home } {
+            variables.set("HOME", Text::from(home));
+        }
+        if !remote {
+            variables.set("TMPDIR", Text::from(scope.temp));
+        }
+        Self { variables, remote, ..Self::default() }
+    }
+}
+
+/// Where a path is looked up, and for which command.
+#[derive(Clone)]
+pub struct Place {
+    pub cwd: Arc<str>,
+    pub remote: bool,
+    pub command: Option<usize>,
+}
+
+impl Place {
+    pub fn file(&self, access: Access, spelled: &str) -> File {
+        let mut file = match spelled.strip_prefix('~') {
+            Some(rest) if self.remote && (rest.is_empty() || rest.starts_with('/')) => {
+                File::new(access, "~", &format!(".{rest}"))
+            }
+            _ => File::new(access, &self.cwd, spelled),
+        };
+        file.remote = self.remote;
+        file.command = self.command;
+        file
+    }
+
+    pub fn locate(&self, spelled: &str) -> String {
+        self.file(Access::Read, spelled).path
+    }
+
+    pub fn within(&self, directory: &str) -> Self {
+        Self { cwd: self.locate(directory).into(), ..self.clone() }
+    }
+
+    pub fn elsewhere(&self) -> Self {
+        Self { cwd: UNKNOWN_TEXT.into(), remote: true, command: self.command }
+    }
+
+    pub fn is_directory(&self, spelled: &str) -> bool {
+        self.file(Access::Read, spelled).is_directory()
+    }
+}
+
+impl<'a> Reader<'a> {
+    pub fn new(scope: Scope<'a>, script_bytes: usize) -> Self {
+        Self {
+            scope,
+            actions: Actions::default(),
+            shell: Shell::new(scope, scope.cwd, false),
+            choices: Vec::new(),
+            inputs: Vec::new(),
+            contents: BTreeMap::new(),
+            consumers: Vec::new(),
+            pipes_opened: 0,
+            entries_left: MAX_ENTRIES,
+            depth: 0,
+            limit: None,
+            work_left: Some(2_000_000 + 128 * script_bytes.min(1 << 20) + 8 * script_bytes),
+        }
+    }
+
+    pub fn finish(mut self) -> anyhow::Result<Actions> {
+        if let Some(limit) = self.limit {
+            anyhow::bail!(limit);
+        }
+        if self.work_left.is_none() {
+            self.unparsed("its loops and expansions are too large to follow");
+        }
+        Ok(self.actions)
+    }
+
+    pub fn unparsed(&mut self, reason: &str) {
+        if !self.actions.unparsed.iter().any(|known| known == reason) {
+            self.actions.unparsed.push(reason.to_owned());
+        }
+    }
+
+    /// Whether `work` may be done. Once it may not, the reading winds down and says so.
+    pub fn spend(&mut self, work: usize) -> bool {
+        self.work_left = self.work_left.and_then(|left| left.checked_sub(work));
+        self.work_left.is_some() && self.limit.is_none()
+    }
+
+    pub fn deeper<T: Default>(&mut self, read: impl FnOnce(&mut Self) -> T) -> T {
+        if self.depth >= MAX_NESTING {
+            self.limit = Some(too_deep());
+        }
+        if !self.spend(1) {
+            return T::default();
+        }
+        self.depth += 1;
+        let result = read(self);
+        self.depth -= 1;
+        result
+    }
+
+    pub fn place(&mut self) -> Place {
+        Place { cwd: self.value(CWD).first().text, remote: self.shell.remote, command: None }
+    }
+
+    /// Lists a command, and returns its index.
+    pub fn record(&mut self, call: &Call) -> usize {
+        let stdin = &call.input.text;
+        let values = || call.words.iter().chain(call.environment.iter().map(|(_, value)| value));
+        self.spend(RECORD_COST + stdin.sources.len() + values().map(Text::weight).sum::<usize>());
+        let inputs = call.words.iter().chain([stdin]).flat_map(|text| text.sources.iter().copied());
+        self.inputs.push(inputs.collect());
+        self.actions.commands.push(Command {
+            program: call.program().to_owned(),
+            arguments: call.arguments().iter().map(|word| word.to_string()).collect(),
+            assignments: call
+                .environment
+                .iter()
+                .map(|(name, value)| (name.clone(), value.to_string()))
+                .collect(),
+            cwd: call.place.cwd.clone(),
+            stdin: stdin.spelled(),
+            piped_from: if call.input.piped { stdin.sources.clone() } else { Vec::new() },
+            runs_output_of: Vec::new(),
+            remote: call.place.remote,
+        });
+        self.actions.commands.len() - 1
+    }
+
+    /// Notes that a command runs `code`, and with it the output of all that went into that.
+    pub fn note_code(&mut self, place: &Place, code: &Text) {
+        let Some(command) = place.command else { return };
+        let mut reached = BTreeSet::from_iter(self.actions.commands[command].runs_output_of.iter().copied());
+        let mut pending = code.sources.clone();
+        while let Some(source) = pending.pop().filter(|_| self.spend(8)) {
+            if source != command && reached.insert(source) {
+                pending.extend(&self.inputs[source]);
+            }
+        }
+        self.actions.commands[command].runs_output_of = reached.into_iter().collect();
+    }
+
+    /// Lists an access to what `word` names. Returns the files that this adds, to be adjusted.
+    pub fn touch(&mut self, place: &Place, access: Access, word: &Text, recursive: bool) -> &mut [File] {
+        let first = self.actions.files.len();
+        let is_data = matches!(access, Access::Read | Access::Write);
+        if word.is_empty() || !self.spend(RECORD_COST + word.len() + place.cwd.len()) {
+            return &mut [];
+        }
+        let file = |spelled: &str, recursive, pattern, filtered| {
+            let mut file = place.file(access, spelled);
+            (file.recursive, file.pattern, file.filtered) = (recursive, pattern, filtered);
+            file
+        };
+        let files = &mut self.actions.files;
+        let root = if &**word == UNKNOWN_TEXT { Some("./") } else { word.strip_suffix(UNKNOWN) };
+        match (word.origin.as_deref(), root) {
+            (Some(Origin::Glob(glob)), _) => {
+                let pattern = file(glob, recursive, true, false);
+                let mut own =
+                    files.iter().rev().take(1024).take_while(|known| known.command == place.command);
+                if !own.any(|known| known.pattern && known.access == access && known.path == pattern.path) {
+                    files.push(pattern);
+                }
+                if **glob != **word {
+                    files.push(file(word, recursive, false, false));
+                }
+            }
+            (Some(Origin::Found { filtered, names }), Some(root)) => {
+                if !is_data || names.is_empty() {
+                    files.push(file(root, true, false, *filtered));
+                }
+                let names = names.iter().filter(|name| is_data || !name.contains(['*', '?', '[']));
+                files.extend(names.map(|name| file(&format!("{root}**/{name}"), recursive, true, !is_data)));
+            }
+            (Some(Origin::Relative), _) => {
+                files.push(file(&format!("./{}", &**word), recursive, false, false))
+            }
+            _ if is_data && is_stream(word) => {}
+            _ => files.push(file(word, recursive, false, false)),
+        }
+        self.spend(RECORD_COST * (self.actions.files.len() - first).saturating_sub(1));
+        &mut self.actions.files[first..]
+    }
+
+    /// Lists a read, and returns the content as far as the call itself wrote it.
+    pub fn read_file(&mut self, place: &Place, word: &Text, recursive: bool) -> Text {
+        self.touch(place, Access::Read, word, recursive);
+        let content = self.content(place, word).unwrap_or_else(Text::unknown);
+        if let Some(command) = place.command {
+            self.inputs[command].extend(&content.sources);
+        }
+        content
+    }
+
+    /// Lists a write of `text`, and remembers it in case the call goes on to run the file.
+    pub fn write_file(&mut self, place: &Place, word: &Text, text: &Text, append: bool) {
+        for file in self.touch(place, Access::Write, word, false) {
+            (file.new_text, file.append) = (text.spelled(), append);
+        }
+        if append {
+            let pieces = self.contents.entry((place.remote, place.locate(word)));
+            pieces.or_insert_with(|| vec![Text::unknown().line()]).push(text.clone());
+        } else {
+            self.remember(place, word, text.clone());
+        }
+    }
+
+    pub fn remember(&mut self, place: &Place, word: &str, content: Text) {
+        self.contents.insert((place.remote, place.locate(word)), vec![content]);
+    }
+
+    pub fn content(&mut self, place: &Place, word: &str) -> Option<Text> {
+        if self.contents.is_empty() || word == "/dev/null" {
+            return None;
+        }
+        let pieces = self.contents.get(&(place.remote, place.locate(word)))?;
+        let (content, copied) = (Text::join(pieces, ""), pieces.len() > 1);
+        self.spend(if copied { content.weight() } else { content.sources.len() }).then_some(content)
+    }
+}
+
+/// Whether `word` names one of the process's own streams, and so no file.
+fn is_stream(word: &str) -> bool {
+    let is_descriptor = path::is_within(word, "/dev/fd") && !word.contains("..");
+    is_descriptor || matches!(word, "/dev/null" | "/dev/stdin" | "/dev/stdout" | "/dev/stderr" | "/dev/tty")
+}

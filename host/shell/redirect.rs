@@ -1,0 +1,89 @@
+//! Redirections: what a command reads, and where what it prints ends up.
+
+use super::flow::Outcome;
+use super::reader::{Place, Reader};
+use super::syntax::{Redirect, RedirectKind};
+use super::text::{Input, Text};
+use crate::event::Access;
+
+impl Reader<'_> {
+    pub fn redirected(
+        &mut self,
+        redirects: &[Redirect],
+        input: &Input,
+        run: impl FnOnce(&mut Self, &Input) -> Outcome,
+    ) -> Outcome {
+        if redirects.is_empty() {
+            return run(self, input);
+        }
+        let mut place = self.place();
+        let consumers = self.consumers.len();
+        let targets: Vec<Vec<Text>> =
+            redirects.iter().map(|redirect| self.targets(redirect, input)).collect();
+        let targets =
+            || redirects.iter().zip(&targets).flat_map(|(it, all)| all.iter().map(move |one| (it, one)));
+
+        let mut input = input.clone();
+        let first_read = self.actions.files.len();
+        for (redirect, target) in targets() {
+            let text = match redirect.kind {
+                RedirectKind::Here => target.clone(),
+                RedirectKind::Read | RedirectKind::ReadWrite => self.read_file(&place, target, false),
+                _ => continue,
+            };
+            if redirect.descriptor != 0 {
+                self.remember(&place, &format!("/dev/fd/{}", redirect.descriptor), text);
+            } else if &**target != "/dev/stdin" {
+                input = Input::redirected(text);
+            }
+        }
+        let (reads, command) = (first_read..self.actions.files.len(), self.actions.commands.len());
+        let mut outcome = run(self, &input);
+        place.command = (command < self.actions.commands.len()).then_some(command);
+        self.actions.files[reads].iter_mut().for_each(|file| file.command = place.command);
+
+        let printed = outcome.output.clone();
+        for (redirect, target) in targets() {
+            if self.send(&place, redirect, target, &printed) {
+                outcome.output = Text::default();
+            }
+        }
+        self.run_consumers(consumers);
+        outcome
+    }
+
+    fn targets(&mut self, redirect: &Redirect, input: &Input) -> Vec<Text> {
+        match redirect.kind {
+            RedirectKind::Here => vec![self.expand_text(&redirect.target, input)],
+            _ => self.expand_words(std::slice::from_ref(&redirect.target), input),
+        }
+    }
+
+    /// Lists what an output redirection writes. Returns whether it takes standard output away.
+    fn send(&mut self, place: &Place, redirect: &Redirect, target: &Text, printed: &Text) -> bool {
+        let is_stdout = redirect.descriptor == 1;
+        let is_descriptor = target.trim_end_matches('-').bytes().all(|byte| byte.is_ascii_digit());
+        match redirect.kind {
+            RedirectKind::Here | RedirectKind::Read => return false,
+            RedirectKind::Duplicate if is_descriptor || !is_stdout => {}
+            RedirectKind::ReadWrite => _ = self.touch(place, Access::Write, target, false),
+            kind if is_stdout => self.write_file(place, target, printed, kind == RedirectKind::Append),
+            kind => {
+                for file in self.touch(place, Access::Write, target, false) {
+                    file.append = kind == RedirectKind::Append;
+                }
+            }
+        }
+        is_stdout && !matches!(&**target, "1" | "/dev/stdout" | "/dev/fd/1")
+    }
+
+    /// Runs each `>(...)` from `first` on, now that what was written to it is known.
+    pub fn run_consumers(&mut self, first: usize) {
+        for (path, body) in self.consumers.split_off(first) {
+            let place = self.place();
+            let input =
+                Input { text: self.content(&place, &path).unwrap_or_else(Text::unknown), piped: true };
+            self.deeper(|reader| reader.subshell(|reader| reader.run(&body, &input)));
+        }
+    }
+}

@@ -1,0 +1,163 @@
+//! A script as a tree, reduced to what decides which commands run and with which words.
+
+mod escape;
+mod statement;
+mod word;
+
+use std::rc::Rc;
+
+pub use escape::{Escapes, unescape};
+pub use statement::parse;
+
+#[derive(Debug)]
+pub enum Node {
+    Simple(Simple),
+    Sequence(Vec<Node>),
+    /// The first command, then each further one with whether `&&` (and not `||`) precedes it.
+    AndOr(Box<Node>, Vec<(bool, Node)>),
+    Pipeline(Vec<Node>),
+    Subshell(Box<Node>),
+    Negated(Box<Node>),
+    /// Conditions with their bodies, then the `else`. A `case` is one too.
+    If(Vec<(Node, Node)>, Box<Node>),
+    For(String, Vec<Word>, Box<Node>),
+    While(Box<Node>, Box<Node>),
+    Function(String, Rc<Node>),
+    Redirected(Box<Node>, Vec<Redirect>),
+    /// Words that are expanded and only compared, as in `[[ ]]`.
+    Test(Vec<Word>),
+}
+
+impl Node {
+    pub const NOTHING: Self = Self::Sequence(Vec::new());
+}
+
+#[derive(Debug, Default)]
+pub struct Simple {
+    pub assignments: Vec<Assignment>,
+    pub words: Vec<Word>,
+    /// The assignments that follow `export`, `local` and their like.
+    pub declared: Vec<Assignment>,
+    pub redirects: Vec<Redirect>,
+}
+
+#[derive(Debug)]
+pub struct Assignment {
+    pub name: String,
+    pub index: Option<Word>,
+    pub append: bool,
+    pub value: Assigned,
+}
+
+#[derive(Debug)]
+pub enum Assigned {
+    Scalar(Word),
+    /// Elements, each with its key if it has one.
+    Array(Vec<(Option<Word>, Word)>),
+}
+
+#[derive(Debug)]
+pub struct Redirect {
+    pub descriptor: i32,
+    pub kind: RedirectKind,
+    pub target: Word,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum RedirectKind {
+    Read,
+    Write,
+    Append,
+    ReadWrite,
+    Duplicate,
+    /// A heredoc or here-string: the target is the text itself.
+    Here,
+}
+
+pub type Word = Vec<Part>;
+
+#[derive(Debug)]
+pub enum Part {
+    /// Unquoted text, in which braces, `~` and globs are live.
+    Bare(String),
+    Quoted(String),
+    Parameter {
+        parameter: Box<Parameter>,
+        quoted: bool,
+    },
+    Substitution {
+        body: Box<Node>,
+        quoted: bool,
+    },
+    Process {
+        body: Rc<Node>,
+        is_input: bool,
+    },
+    Arithmetic(Word),
+}
+
+#[derive(Debug)]
+pub struct Parameter {
+    pub name: String,
+    pub index: Option<Word>,
+    pub operation: Operation,
+}
+
+#[derive(Debug)]
+pub enum Operation {
+    Value,
+    Length,
+    Indirect,
+    /// `sign` is `-`, `=`, `+` or `?`. With `colon`, an empty value counts as unset.
+    Default {
+        sign: u8,
+        colon: bool,
+        word: Word,
+    },
+    Trim {
+        suffix: bool,
+        longest: bool,
+        pattern: Word,
+    },
+    Replace {
+        all: bool,
+        pattern: Word,
+        with: Word,
+    },
+    Slice {
+        offset: Word,
+        length: Option<Word>,
+    },
+    Case {
+        upper: bool,
+    },
+    /// Any other: the result is unknown, but substitutions in the word still run.
+    Other(Word),
+}
+
+/// What went wrong while parsing.
+#[derive(Debug, Default)]
+pub struct Problems {
+    /// Some of the text was not understood, and is missing from the tree.
+    pub malformed: bool,
+    /// The text is past this limit.
+    pub limit: Option<String>,
+}
+
+pub fn too_deep() -> String {
+    format!("the command nests deeper than the limit of {} levels", super::MAX_NESTING)
+}
+
+/// The length of the variable name that `text` starts with.
+pub fn name_length(text: &str) -> usize {
+    if text.starts_with(|c: char| c.is_ascii_digit()) {
+        return 0;
+    }
+    text.bytes().take_while(|byte| byte.is_ascii_alphanumeric() || *byte == b'_').count()
+}
+
+/// The two sides of `NAME=value`.
+pub fn split_assignment(text: &str) -> Option<(&str, &str)> {
+    let (name, rest) = text.split_at(name_length(text));
+    Some((name, rest.strip_prefix('=')?)).filter(|_| !name.is_empty())
+}

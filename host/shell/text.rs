@@ -1,0 +1,114 @@
+//! Text that may be partly unknown, together with where it came from.
+
+use std::ops::Deref;
+use std::rc::Rc;
+use std::sync::Arc;
+
+use crate::event::UNKNOWN;
+
+pub const UNKNOWN_TEXT: &str = "\u{fffc}";
+
+/// A word, a variable's value, or what flows through a pipe or lies in a file.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Text {
+    pub text: Arc<str>,
+    /// The commands that printed some of it.
+    pub sources: Vec<usize>,
+    /// What else is known of the paths that it names.
+    pub origin: Option<Rc<Origin>>,
+}
+
+#[derive(Debug, PartialEq)]
+pub enum Origin {
+    /// It is a match of this glob, or the glob itself.
+    Glob(String),
+    /// It is `ROOT/` and an unknown part, and stands for every entry below that passes the tests.
+    Found { filtered: bool, names: Vec<String> },
+    /// It is an unknown path, relative to the working directory.
+    Relative,
+}
+
+impl Text {
+    pub fn unknown() -> Self {
+        UNKNOWN_TEXT.into()
+    }
+
+    /// Other text from the same commands.
+    pub fn derive(&self, text: &str) -> Self {
+        Self { text: text.into(), sources: self.sources.clone(), origin: None }
+    }
+
+    /// A line or field of this text, which names the same kind of path.
+    pub fn piece(&self, text: &str) -> Self {
+        Self { origin: self.origin.clone(), ..self.derive(text) }
+    }
+
+    pub fn join(pieces: &[Self], separator: &str) -> Self {
+        if let [only] = pieces {
+            return only.clone();
+        }
+        let texts: Vec<&str> = pieces.iter().map(|piece| &**piece).collect();
+        let mut sources: Vec<usize> = pieces.iter().flat_map(|piece| piece.sources.iter().copied()).collect();
+        sources.dedup();
+        let mut origins =
+            pieces.iter().filter(|piece| !piece.trim_start().is_empty()).map(|piece| &piece.origin);
+        let origin = origins.next().filter(|first| origins.all(|other| other == *first)).cloned().flatten();
+        Self { text: texts.join(separator).into(), sources, origin }
+    }
+
+    /// The same text as a line of output.
+    pub fn line(&self) -> Self {
+        self.piece(&format!("{}\n", self.text))
+    }
+
+    pub fn is_known(&self) -> bool {
+        !self.contains(UNKNOWN_TEXT)
+    }
+
+    pub fn is_wholly_unknown(&self) -> bool {
+        self.chars().all(|c| c == UNKNOWN || c.is_whitespace()) && !self.is_known()
+    }
+
+    /// The text, unless nothing is known of it.
+    pub fn spelled(&self) -> Option<Arc<str>> {
+        (!self.is_wholly_unknown()).then(|| self.text.clone())
+    }
+
+    /// What copying it costs.
+    pub fn weight(&self) -> usize {
+        8 + self.len() + self.sources.len()
+    }
+}
+
+impl From<&str> for Text {
+    fn from(text: &str) -> Self {
+        Self { text: text.into(), sources: Vec::new(), origin: None }
+    }
+}
+
+impl Deref for Text {
+    type Target = str;
+
+    fn deref(&self) -> &str {
+        &self.text
+    }
+}
+
+/// A command's standard input.
+#[derive(Debug, Clone)]
+pub struct Input {
+    pub text: Text,
+    pub piped: bool,
+}
+
+impl Input {
+    pub fn redirected(text: Text) -> Self {
+        Self { text, piped: false }
+    }
+}
+
+impl Default for Input {
+    fn default() -> Self {
+        Self::redirected(Text::unknown())
+    }
+}

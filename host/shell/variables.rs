@@ -1,0 +1,158 @@
+//! The state of one shell: every value that each name may have, with a journal to undo changes.
+//!
+//! A branch or subshell costs only what it changes, since nothing is copied to enter it. The working
+//! directory and the functions are kept here too, under names that no variable can have.
+
+use std::cell::Cell;
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use super::syntax::Node;
+use super::text::Text;
+
+pub const CWD: &str = " cwd";
+pub const DIRECTORY_STACK: &str = " directories";
+pub const EXPORTED: &str = " exported";
+pub const ARGUMENTS: &str = "@";
+
+/// Further possible values of one name become a single unknown one.
+pub const MAX_POSSIBLE: usize = 8;
+
+pub fn function_key(name: &str) -> String {
+    format!("{name} ()")
+}
+
+pub fn alias_key(name: &str) -> String {
+    format!("{name} alias")
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum Value {
+    /// Not set in this call, so it may be anything or nothing.
+    Unknown,
+    /// A list. A plain value is a list of one, and an unset one is empty.
+    List(Rc<[Text]>),
+    /// An array of which the elements are known, but not their keys.
+    Unordered(Rc<[Text]>),
+    Function(Rc<Function>),
+}
+
+impl Value {
+    pub fn items(&self) -> Vec<Text> {
+        match self {
+            Self::List(items) | Self::Unordered(items) => items.to_vec(),
+            Self::Unknown | Self::Function(_) => vec![Text::unknown()],
+        }
+    }
+
+    pub fn first(&self) -> Text {
+        match self {
+            Self::List(items) => items.first().cloned().unwrap_or_default(),
+            _ => Text::unknown(),
+        }
+    }
+}
+
+impl From<Text> for Value {
+    fn from(text: Text) -> Self {
+        Self::List([text].into())
+    }
+}
+
+#[derive(Debug)]
+pub struct Function {
+    pub body: Rc<Node>,
+    pub called: Cell<bool>,
+    /// How many calls of it are under way.
+    pub active: Cell<usize>,
+}
+
+impl PartialEq for Function {
+    fn eq(&self, other: &Self) -> bool {
+        Rc::ptr_eq(&self.body, &other.body)
+    }
+}
+
+pub type Possible = Rc<[Value]>;
+pub type Changes = BTreeMap<Rc<str>, Possible>;
+
+#[derive(Default)]
+pub struct Variables {
+    values: Changes,
+    journal: Vec<(Rc<str>, Option<Possible>)>,
+}
+
+impl Variables {
+    pub fn get(&self, name: &str) -> Option<&Possible> {
+        self.values.get(name)
+    }
+
+    pub fn possible(&self, name: &str) -> Possible {
+        self.get(name).cloned().unwrap_or_else(|| [Value::Unknown].into())
+    }
+
+    pub fn set(&mut self, name: &str, value: impl Into<Value>) {
+        self.set_possible(name, [value.into()].into());
+    }
+
+    pub fn set_possible(&mut self, name: &str, possible: Possible) {
+        let name: Rc<str> = name.into();
+        let old = self.values.insert(name.clone(), possible);
+        self.journal.push((name, old));
+    }
+
+    /// A point in time to compare with, or to go back to.
+    pub fn mark(&self) -> usize {
+        self.journal.len()
+    }
+
+    pub fn changes_since(&self, mark: usize) -> Changes {
+        self.journal[mark..].iter().map(|(name, _)| (name.clone(), self.possible(name))).collect()
+    }
+
+    /// Goes back to `mark`, and returns what had changed.
+    pub fn undo(&mut self, mark: usize) -> Changes {
+        let changes = self.changes_since(mark);
+        for (name, old) in self.journal.drain(mark..).rev() {
+            match old {
+                Some(old) => self.values.insert(name, old),
+                None => self.values.remove(&name),
+            };
+        }
+        changes
+    }
+
+    /// Continues from the end of any one of `branches`. Returns the names that were already set
+    /// and gained a possible value.
+    pub fn merge(&mut self, branches: Vec<Changes>) -> Vec<Rc<str>> {
+        let total = branches.len();
+        let mut merged: BTreeMap<Rc<str>, (usize, Vec<Value>)> = BTreeMap::new();
+        for (name, possible) in branches.into_iter().flatten() {
+            let (count, values) = merged.entry(name).or_default();
+            *count += 1;
+            add_possible(values, &possible);
+        }
+        let mut grown = Vec::new();
+        for (name, (count, mut values)) in merged {
+            if count < total {
+                add_possible(&mut values, &self.possible(&name));
+            }
+            let old = self.get(&name);
+            if old.is_some_and(|old| values.iter().any(|value| !old.contains(value))) {
+                grown.push(name.clone());
+            }
+            self.set_possible(&name, values.into());
+        }
+        grown
+    }
+}
+
+pub fn add_possible(values: &mut Vec<Value>, more: &[Value]) {
+    for value in more {
+        let is_full = values.len() >= MAX_POSSIBLE && !values.contains(value);
+        let value = if is_full { &Value::Unknown } else { value };
+        if !values.contains(value) {
+            values.push(value.clone());
+        }
+    }
+}
