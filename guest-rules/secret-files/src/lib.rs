@@ -1,0 +1,164 @@
+//! Stops private keys, credential stores and `.env` files from being read, copied or uploaded.
+//!
+//! [`table`] says which files are secret, and [`secrets`] matches a path against it.
+
+mod secrets;
+mod table;
+
+use hookward_sdk::path::{self, Place};
+use hookward_sdk::{Command, Event, File, Prepared, Syntax, Trigger, Verdict, glob, unknown};
+
+use secrets::Target;
+use table::Kind;
+
+const SEARCHES: [&str; 6] = ["grep", "egrep", "fgrep", "rg", "ag", "ack"];
+const GREP: Syntax = Syntax::with_values("-e -f -m -A -B -C -d -D --regexp --file");
+const RIPGREP: Syntax =
+    Syntax::with_values("-e -f -m -A -B -C -g -t -T -r -E -M -j -d --regexp --file --glob");
+
+#[derive(Default, serde::Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+struct Config {
+    extra_paths: Vec<String>,
+    allowed_paths: Vec<String>,
+}
+
+fn prepare(config: &Config) -> Result<Prepared, String> {
+    for glob in config.extra_paths.iter().chain(&config.allowed_paths) {
+        if glob.is_empty() || glob.ends_with('/') || glob.contains(['[', '{', '\\']) || glob.contains("../") {
+            return Err(
+                ["`", glob, "` is not a path with only *, ? and ** as wildcards, such as `keys/**`"].concat()
+            );
+        }
+    }
+    let extra = config.extra_paths.iter().map(String::as_str);
+    let names: Vec<&str> = table::NAME_TRIGGERS.iter().copied().chain(extra).collect();
+    let on = |paths: &[&str]| Trigger::on("access", &["read", "move"]).and("paths", paths);
+    Ok(Prepared::when([
+        on(&names),
+        on(table::OUTSIDE_TRIGGERS).and("traits", &["outside"]),
+        on(table::PATTERN_TRIGGERS).and("traits", &["pattern", "unknown"]),
+        on(&["~/[*]*/**", "/[*]*/**", "/{root,home/*,users/*}/[*]*/**"]).and("traits", &["pattern"]),
+    ]))
+}
+
+fn check(event: &Event, config: &Config) -> Verdict {
+    let judge = Judge { event, config };
+    event.files().iter().map(|file| judge.file(file).about(file)).collect()
+}
+
+hookward_sdk::rule!(check, config = Config, prepare = prepare);
+
+struct Judge<'a> {
+    event: &'a Event,
+    config: &'a Config,
+}
+
+impl Judge<'_> {
+    fn file(&self, file: &File) -> Verdict {
+        let moves = match file.access().as_str() {
+            "read" => false,
+            "move" => true,
+            _ => return Verdict::Pass,
+        };
+        let Some((path, kind)) = self.secret(file) else { return Verdict::Pass };
+        // A directory named `.env` is a Python virtual environment.
+        if kind.id == table::ENV_FILE.id && file.is_directory() {
+            return Verdict::Pass;
+        }
+        if file
+            .command()
+            .is_some_and(|command| shows_no_content(&command) || self.keeps_guarded(&command, &path, kind))
+        {
+            return Verdict::Pass;
+        }
+        let reason = if path == file.path() {
+            ["it ", kind.what].concat()
+        } else {
+            ["it leads to `", &path, "`, which ", kind.what].concat()
+        };
+        if moves {
+            return Verdict::ask("move", reason + ", and would not be guarded under another name")
+                .instead("keep the start of its name, as in `.env.old`");
+        }
+        if kind.denies { Verdict::deny(kind.id, reason) } else { Verdict::ask(kind.id, reason) }
+            .instead(kind.instead)
+    }
+
+    /// The spelling under which a file is secret, and its kind.
+    fn secret(&self, file: &File) -> Option<(String, &'static Kind)> {
+        let (path, resolved) = (file.path(), file.resolved());
+        let is_allowed = |path: &str| self.is_listed(path, &self.config.allowed_paths);
+        // An allowed name does not vouch for another file that it links to.
+        if is_allowed(&resolved)
+            || (is_allowed(&path) && path::file_name(&path) == path::file_name(&resolved))
+        {
+            return None;
+        }
+        let differs = resolved != path;
+        [Some(path), differs.then_some(resolved)].into_iter().flatten().find_map(|path| {
+            let kind = self.kind(&path, file)?;
+            Some((path, kind))
+        })
+    }
+
+    fn kind(&self, path: &str, file: &File) -> Option<&'static Kind> {
+        if self.is_listed(path, &self.config.extra_paths) {
+            return Some(&table::EXTRA);
+        }
+        let is_local = !file.is_remote();
+        let home = self.event.places().home.as_deref().filter(|_| is_local).map(str::to_ascii_lowercase);
+        Target {
+            path: &path.to_ascii_lowercase(),
+            is_pattern: file.is_pattern() || unknown::is_in(path),
+            is_recursive: file.is_recursive() && !unknown::is_in(path::file_name(path)),
+            is_search: file.is_recursive()
+                && file.command().is_none_or(|command| SEARCHES.contains(&command.program())),
+            home: home.as_deref(),
+            in_project: is_local
+                && self.event.place(path) == Place::Project
+                && self.event.places().project != "/",
+        }
+        .kind()
+    }
+
+    /// Whether a glob from the config matches. It starts at the project, unless with `/`, `~/` or `**`.
+    fn is_listed(&self, path: &str, globs: &[String]) -> bool {
+        let places = self.event.places();
+        globs.iter().any(|glob| {
+            let whole = match (glob.strip_prefix("~/"), &places.home) {
+                (Some(rest), Some(home)) if !path.starts_with('~') => path::join(home, rest),
+                _ if glob.starts_with("**") || glob.starts_with("~/") => glob.clone(),
+                _ => path::join(&places.project, glob),
+            };
+            glob::matches_path(&whole.to_ascii_lowercase(), &path.to_ascii_lowercase())
+        })
+    }
+
+    /// Whether a command only moves a secret, or copies it within its directory, to a name just as guarded.
+    fn keeps_guarded(&self, command: &Command, source: &str, kind: &Kind) -> bool {
+        let copies = command.program() == "cp";
+        let directory = |path: &str| path.rsplit_once('/').map(|(directory, _)| directory.to_owned());
+        let files = command.files();
+        // With more files than these, it is not known which goes where.
+        let [_, destination] = files.as_slice() else { return false };
+        (copies || command.program() == "mv" || command.subcommand() == Some("mv"))
+            && destination.access() == "write"
+            && self.secret(destination).is_some_and(|(path, found)| {
+                let stays = directory(&path) == directory(source);
+                found.id == kind.id && (stays || (!copies && self.event.place(&path) == Place::Project))
+            })
+    }
+}
+
+/// Whether a search prints only names, counts or nothing.
+fn shows_no_content(command: &Command) -> bool {
+    let (syntax, short) = match command.program() {
+        "rg" => (RIPGREP, "-q -l -c"),
+        "grep" | "egrep" | "fgrep" => (GREP, "-q -l -L -c"),
+        _ => return false,
+    };
+    let arguments = command.parse(syntax);
+    arguments.has_flag(short)
+        || arguments.has_flag("--quiet --count --files-with-matches --files-without-match")
+}
