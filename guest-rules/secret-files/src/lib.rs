@@ -151,9 +151,13 @@ impl Judge<'_> {
     }
 }
 
-/// Whether a search prints only names, counts or nothing.
+/// Whether a command prints only names, counts or public parts.
 fn shows_no_content(command: &Command) -> bool {
     let (syntax, short) = match command.program() {
+        "openssl" => {
+            return matches!(command.subcommand(), Some("x509" | "verify" | "req" | "crl"))
+                || (command.has_flag("-pubout -pubin") && !command.has_flag("-text"));
+        }
         "rg" => (RIPGREP, "-q -l -c"),
         "grep" | "egrep" | "fgrep" => (GREP, "-q -l -L -c"),
         _ => return false,

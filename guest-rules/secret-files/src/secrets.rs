@@ -68,11 +68,14 @@ impl Target<'_> {
     fn kind_by_name(&self, path: &str) -> Option<&'static Kind> {
         let name = path::file_name(path);
         let bare: String = name.chars().filter(|&c| !(self.is_pattern && c == '*')).collect();
-        // `*` and `*.json` fit secret names too, but are ordinary searches.
-        let is_aimed = self.is_pattern && (name.starts_with('.') || name.starts_with("id_"));
-        let kind = find(table::NAMES, &|glob| {
-            matches(glob, &bare) || (is_aimed && glob::matches(name, glob.trim_end_matches('*')))
-        })?;
+        // `*`, `*.json` and `.git*` fit secret names too, but are ordinary searches.
+        let is_aimed_at = |glob: &str| {
+            (name.starts_with('.') || name.starts_with("id_"))
+                && (glob == ".env" || glob == ".env.*" || glob.starts_with("id_"))
+                && glob::matches(name, glob.trim_end_matches('*'))
+        };
+        let kind =
+            find(table::NAMES, &|glob| matches(glob, &bare) || (self.is_pattern && is_aimed_at(glob)))?;
         let has_word = |words| name.split(['.', '-', '_', '*']).any(|word| is_among(word, words));
         let is_certificate =
             || has_word(table::CERTIFICATE_WORDS) || is_among(path, table::CERTIFICATE_DIRECTORIES);
@@ -85,9 +88,13 @@ impl Target<'_> {
     fn pattern_reaches(&self, pattern: &str, glob: &str) -> bool {
         // A shell's wildcard skips hidden names. `**` comes from a search, which does not.
         let skips = pattern.starts_with(['*', '?']) && !pattern.starts_with("**") && glob.starts_with('.');
+        // An unknown part is one file, which is likely to be secret only among other secrets.
+        let is_guess =
+            || unknown::is_in(self.path) && !table::PORTABLE.iter().any(|top| pattern.starts_with(top));
         let specimen = glob.trim_end_matches('*');
         !skips
             && (glob::matches_path(pattern, specimen) || (self.is_recursive && is_above(pattern, specimen)))
+            && !is_guess()
     }
 }
 
