@@ -1,0 +1,131 @@
+//! Database clients: which language each speaks, and what the scripts given to it would lose.
+
+use hookward_sdk::path::{self, Place};
+use hookward_sdk::{Command, Event, glob, unknown};
+
+use crate::call::{Call, is_listed};
+use crate::hazards::{DROP, EMPTY, Hazard, OVERWRITE};
+use crate::lexer::{Dialect, Token, tokens};
+use crate::scripts::Scripts;
+use crate::sql::{self, Session};
+use crate::table::REDIS;
+
+/// Programs, the pattern under which they take SQL, and its dialect.
+const SQL_CLIENTS: &[(&str, &str, Dialect)] = &[
+    ("psql pgcli sqlite sqlite3 litecli duckdb sqlcmd sqlplus usql cqlsh trino", "**", Dialect::Standard),
+    ("mysql mysqlsh mariadb mycli clickhouse-client snowsql beeline spark-sql influx", "**", Dialect::MySql),
+    ("clickhouse", "client", Dialect::MySql),
+    ("cockroach snow", "sql", Dialect::Standard),
+    ("bq", "query", Dialect::MySql),
+    ("wrangler", "d1 execute", Dialect::Standard),
+    ("turso prisma supabase", "db shell|execute|query", Dialect::Standard),
+    ("pscale wp", "** shell|query", Dialect::MySql),
+    ("heroku", "pg:psql|psql", Dialect::Standard),
+    ("manage.py django-admin django rails", "dbshell|dbconsole|db", Dialect::Standard),
+    ("typeorm", "query", Dialect::Standard),
+    ("aws", "rds-data|redshift-data|athena *execute-statement|start-query-execution", Dialect::Standard),
+    ("gcloud", "** execute-sql|ddl|connect", Dialect::Standard),
+];
+
+/// Calls in the MongoDB shell, with no spaces and with every string emptied.
+const MONGO_CALLS: &[(&str, &Hazard)] = &[
+    (".dropDatabase(", DROP),
+    ("{dropDatabase:", DROP),
+    (".drop(", DROP),
+    ("Command({drop:", DROP),
+    (".deleteMany({}", EMPTY),
+    (".deleteMany()", EMPTY),
+    (".remove({}", EMPTY),
+    (".updateMany({},", OVERWRITE),
+];
+
+const MONGO: &str = "mongo mongosh";
+
+pub fn programs() -> impl Iterator<Item = &'static str> {
+    SQL_CLIENTS.iter().map(|&(programs, ..)| programs).chain([MONGO])
+}
+
+pub fn hazards(event: &Event, scripts: &Scripts, command: &Command, call: &Call) -> Vec<&'static Hazard> {
+    if is_listed(REDIS, call.program) {
+        let flushes = |line: &str| {
+            line.split_ascii_whitespace().next().is_some_and(|verb| Token::Word(verb).is("flushall flushdb"))
+        };
+        let flushed = scripts.read_by(command, &[]).iter().any(|script| script.lines().any(flushes));
+        return Vec::from_iter(flushed.then_some(EMPTY));
+    }
+    let is_mongo = is_listed(MONGO, call.program);
+    let client =
+        SQL_CLIENTS.iter().find(|(programs, when, _)| is_listed(programs, call.program) && call.fits(when));
+    if client.is_none() && !is_mongo {
+        return Vec::new();
+    }
+    let inline: Vec<&str> = call.words.iter().map(|word| without_option(word)).collect();
+    let read = scripts.read_by(command, &inline);
+    let all = inline.iter().copied().chain(read.iter().map(String::as_str));
+    let Some(&(.., dialect)) = client else { return all.flat_map(mongo_hazards).collect() };
+    if !all.clone().any(sql::may_lose_data) {
+        return Vec::new();
+    }
+    let mut session = Session::new(dialect);
+    all.for_each(|script| session.run(script));
+    if !session.opens_another && is_throwaway(event, command, call) { Vec::new() } else { session.hazards }
+}
+
+/// The value in `--command=VALUE` or `-tAcVALUE`, or else the word itself.
+fn without_option(word: &str) -> &str {
+    let value = match word.strip_prefix("--") {
+        Some(long) => long.split_once('=').filter(|(name, _)| !name.contains([' ', '\n'])),
+        None => word.strip_prefix('-').and_then(|cluster| cluster.split_once(['c', 'e', 'f', 'q', 'Q'])),
+    };
+    value.map_or(word, |(_, value)| value)
+}
+
+fn mongo_hazards(script: &str) -> impl Iterator<Item = &'static Hazard> {
+    let mut code = String::new();
+    for token in tokens(script, Dialect::JavaScript) {
+        match token {
+            Token::Word(word) => code.push_str(word),
+            Token::Symbol(symbol) => code.push(symbol.into()),
+            Token::Quoted(_) | Token::Directive(_) => code.push_str("''"),
+        }
+    }
+    MONGO_CALLS.iter().filter(move |(call, _)| code.contains(call)).map(|&(_, hazard)| hazard)
+}
+
+/// Whether this is `redis-cli keys '*'`, or the same with `--scan`.
+pub fn lists_every_key(call: &Call) -> bool {
+    is_listed(REDIS, call.program)
+        && (call.fits("--scan !--pattern") || call.words.last().is_some_and(|word| word == "*"))
+}
+
+/// Whether this deletes Redis keys that another command names.
+pub fn deletes_listed_keys(call: &Call) -> bool {
+    is_listed(REDIS, call.program)
+        && call.fits("del|unlink")
+        && call.words.last().is_some_and(|word| word.starts_with(unknown::MARK))
+}
+
+/// Whether a file database is in memory, read-only or in a temp directory.
+fn is_throwaway(event: &Event, command: &Command, call: &Call) -> bool {
+    if !is_listed("sqlite sqlite3 litecli duckdb", call.program) {
+        return false;
+    }
+    let mut words = call.words.iter();
+    while let Some(word) = words.next() {
+        match word.strip_prefix('-').map(|option| option.trim_start_matches('-')) {
+            Some("readonly") => return true,
+            Some("c" | "s" | "f" | "e" | "cmd" | "init" | "separator" | "newline" | "nullvalue" | "vfs") => {
+                words.next();
+            }
+            Some(_) => {}
+            None => {
+                let file = path::join(&command.cwd(), word.strip_prefix("file:").unwrap_or(word));
+                return ["", ":memory:", "file::memory:*", "file:*mode=memory*"]
+                    .iter()
+                    .any(|pattern| glob::matches(pattern, word))
+                    || (!command.is_remote() && event.place(&file) == Place::Temp);
+            }
+        }
+    }
+    true
+}

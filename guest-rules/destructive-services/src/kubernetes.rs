@@ -1,0 +1,39 @@
+//! `kubectl delete`, which is ordinary or not by the kind of thing that it deletes.
+
+use hookward_sdk::{Syntax, unknown};
+
+use crate::call::{Call, is_listed};
+use crate::hazards::{Hazard, KUBERNETES};
+
+pub const PROGRAMS: &str = "kubectl oc";
+
+/// In the singular. Pods and jobs are absent: deleting one is how it is restarted.
+const LASTING_KINDS: &str = "all ns namespace project pv persistentvolume pvc persistentvolumeclaim \
+    volumesnapshot sc storageclass storageclasse crd customresourcedefinition no node cluster deploy \
+    deployment dc deploymentconfig sts statefulset ds daemonset helmrelease kustomization application";
+
+const SYNTAX: Syntax = Syntax::with_values(
+    "-n --namespace -l --selector --field-selector -f --filename -k --kustomize -o --output -s --server \
+     --context --cluster --kubeconfig --grace-period --timeout",
+);
+
+pub fn hazard(call: &Call) -> Option<&'static Hazard> {
+    if !is_listed(PROGRAMS, call.program) || !call.fits("delete") {
+        return None;
+    }
+    let arguments = SYNTAX.parse(call.words);
+    let mut targets = arguments.operands().iter().skip_while(|&&word| word != "delete").skip(1);
+    let sweeps = call.has_flag("--all")
+        || arguments.has_flag("-A --all-namespaces -f --filename -k --kustomize --raw");
+    // After the first target come names, unless each target is `kind/name`.
+    let lasting = targets.next().is_some_and(|kinds| kinds.split(',').any(is_lasting))
+        || targets.any(|target| target.contains('/') && is_lasting(target));
+    (sweeps || lasting).then_some(KUBERNETES)
+}
+
+fn is_lasting(target: &str) -> bool {
+    let kind = target.split(['/', '.']).next().unwrap_or_default().to_ascii_lowercase();
+    unknown::is_in(&kind)
+        || is_listed(LASTING_KINDS, &kind)
+        || kind.strip_suffix('s').is_some_and(|singular| is_listed(LASTING_KINDS, singular))
+}
