@@ -5,6 +5,7 @@ mod cache;
 mod check;
 mod events;
 mod failing_rules;
+mod layouts;
 mod payloads;
 mod policy;
 mod rule_test;

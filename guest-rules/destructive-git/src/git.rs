@@ -77,7 +77,19 @@ impl Git<'_> {
                 places.push(value);
             }
         }
-        places.iter().all(|place| self.is_temp(place))
+        places.iter().all(|place| self.is_temp(place)) && !self.reaches_lasting_repository(reach)
+    }
+
+    /// Whether a directory under temp is a link into a repository elsewhere, or shares its refs.
+    fn reaches_lasting_repository(&self, reach: Reach) -> bool {
+        let Some(top) = self.command.git_repository() else { return false };
+        // Two work trees never share a branch, so another branch than the project's means other files.
+        let has_own_files = || {
+            top == self.event.places().project
+                && self.event.place(&self.event.cwd()) == Place::Project
+                && self.command.git_branch() != self.event.git_branch()
+        };
+        self.event.place(&top) != Place::Temp && !(reach == Reach::Files && has_own_files())
     }
 
     /// Whether something answers its interactive questions.

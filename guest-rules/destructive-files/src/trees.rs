@@ -1,0 +1,158 @@
+//! Which deletes, moves and permission changes may happen in each zone.
+
+use hookward_sdk::{Command, Event, File, Verdict, unknown};
+use locations::lists;
+
+use crate::zone::{self, Map, Zone};
+
+#[derive(Clone, Copy, PartialEq)]
+enum Action {
+    DeleteTree,
+    /// Only the entries that pass a test.
+    DeleteSome,
+    /// The files that a pattern matches, and no directories.
+    DeleteMatches,
+    DeleteOne,
+    Move,
+    ChangeTree,
+    ChangeSome,
+    ChangeOne,
+}
+
+pub struct Judge<'a> {
+    map: Map<'a>,
+    finds_dot_git: bool,
+}
+
+impl<'a> Judge<'a> {
+    pub fn new(event: &'a Event, scratch: &[String]) -> Self {
+        let places = event.places();
+        let scratch = scratch.iter().filter_map(|entry| locations::anchored(places, entry)).collect();
+        let finds_dot_git = event.commands_among(&["find", "gfind"]).iter().any(deletes_dot_git);
+        Self { map: Map { places, scratch }, finds_dot_git }
+    }
+
+    pub fn file(&self, file: &File, access: &str) -> Verdict {
+        let action = match (access, file.is_recursive(), file.is_filtered()) {
+            ("delete", true, false) => Action::DeleteTree,
+            ("delete", true, true) => Action::DeleteSome,
+            ("delete", false, _) if file.is_pattern() => Action::DeleteMatches,
+            ("delete", false, _) => Action::DeleteOne,
+            ("write", ..) if is_run_by(file, "shred") => Action::DeleteOne,
+            ("move", ..) => Action::Move,
+            ("permissions", true, false) => Action::ChangeTree,
+            ("permissions", true, true) => Action::ChangeSome,
+            ("permissions", false, _) => Action::ChangeOne,
+            _ => return Verdict::Pass,
+        };
+        let (zone, path) = self.zone(file, action);
+        if is_ordinary(file, action, zone, &path) { Verdict::Pass } else { finding(action, zone, &path) }
+    }
+
+    /// The zone that is reached, and the path that shows it best.
+    fn zone(&self, file: &File, action: Action) -> (Zone, String) {
+        let of = |path: &str| {
+            let path = if file.is_pattern() { zone::emptied_by(path) } else { path };
+            if file.is_remote() { zone::remote(path) } else { self.map.local(path) }
+        };
+        let (path, resolved) = locations::spellings(file);
+        let spelled = of(&path);
+        let real = resolved.as_deref().map_or(spelled, of);
+        let resolved = resolved.unwrap_or_else(|| path.clone());
+        let is_in_project = || hookward_sdk::path::is_within(&resolved, &self.map.places.project);
+        if action == Action::DeleteSome && self.finds_dot_git && is_in_project() && real <= Zone::Project {
+            return (Zone::InGit, [&path, "/**/.git"].concat());
+        }
+        // A link from elsewhere into the project leads to ordinary files.
+        let is_only_a_way_in = real == Zone::Ordinary && spelled < Zone::InGit;
+        if real > spelled || is_only_a_way_in { (real, resolved) } else { (spelled, path) }
+    }
+}
+
+/// Whether a `find` selects `.git` in order to delete it, rather than to leave it out.
+fn deletes_dot_git(find: &Command) -> bool {
+    let words = find.arguments();
+    let has = |list| words.iter().any(|word| lists(list, word));
+    words.windows(2).any(|pair| lists("-name -iname", &pair[0]) && pair[1] == ".git") && !has("-o -or ! -not")
+}
+
+fn is_run_by(file: &File, program: &str) -> bool {
+    file.command().is_some_and(|command| command.program() == program)
+}
+
+fn is_ordinary(file: &File, action: Action, zone: Zone, path: &str) -> bool {
+    use {Action::*, Zone::*};
+    let is_one_file = || file.exists() && !file.is_directory();
+    let mirrors = || is_run_by(file, "rsync");
+    match (action, zone) {
+        (_, Ordinary) => true,
+        (ChangeOne, _) => zone < System || is_one_file() || zone == System && path.matches('/').count() > 1,
+        (DeleteOne, Outside | TopOfHome) => !is_run_by(file, "shred"),
+        (DeleteOne, _) => !matches!(zone, Git | InGit) || is_leftover(path),
+        (DeleteSome, Project) => !mirrors(),
+        (ChangeSome, Project) | (DeleteSome | ChangeSome, AllOfTemp) => true,
+        // The usual way to deploy.
+        (DeleteSome, Unknown | Outside | TopOfHome | InSystem) if file.is_remote() => mirrors(),
+        (DeleteMatches | ChangeTree | ChangeSome, Unknown) => path.starts_with(unknown::MARK),
+        (DeleteMatches, Cache) => true,
+        (Move, Project) => file.is_pattern(),
+        (Move, TopOfHome) if file.exists() => !file.is_directory(),
+        (Move, TopOfHome) => hookward_sdk::path::file_name(path).contains('.'),
+        (Move, InSystem | System) if is_one_file() && path.matches('/').count() > 1 => true,
+        (Move, InGit) => is_leftover(path),
+        (Move, _) => zone < InSystem,
+        (_, Cache | Outside | TopOfHome) => is_one_file(),
+        _ => false,
+    }
+}
+
+/// What an interrupted git command leaves behind, and the sample hooks.
+fn is_leftover(path: &str) -> bool {
+    ["_HEAD", "MSG", ".swp", ".pid", ".log", ".sample"].iter().any(|end| path.ends_with(end))
+}
+
+fn finding(action: Action, zone: Zone, path: &str) -> Verdict {
+    const NAME_THEM: &str = "name the files or subdirectories of the project that you mean";
+    const LEAVE_IT: &str = "work inside the project or a temp directory, and leave this to a person";
+    let (id, what, instead) = match zone {
+        Zone::Home => ("home", "is all of a home directory", NAME_THEM),
+        Zone::System | Zone::InSystem => ("system", "belongs to the system", LEAVE_IT),
+        Zone::Project => ("project-root", "is the whole project", NAME_THEM),
+        Zone::AboveProject => ("project-root", "holds the whole project", NAME_THEM),
+        Zone::Git | Zone::InGit => (
+            "git-directory",
+            "is git's own record of a repository",
+            "use a git command, such as `git rebase --abort`, or work on a clone in a temp directory",
+        ),
+        Zone::Cache => (
+            "cache",
+            "is a cache that other projects share",
+            "use the tool's own command to clean it, or point the tool at a cache in a temp directory",
+        ),
+        Zone::Unknown => (
+            "unknown-target",
+            "is not known in advance, and could be anything",
+            "print the path first, then spell it out",
+        ),
+        Zone::AllOfTemp => {
+            ("outside-project", "holds other programs' files too", "name the entries that you made")
+        }
+        Zone::Ordinary | Zone::Outside | Zone::TopOfHome => {
+            ("outside-project", "is outside the project", LEAVE_IT)
+        }
+    };
+    let verb = match action {
+        Action::DeleteTree | Action::DeleteMatches | Action::DeleteOne => "deletes",
+        Action::DeleteSome => "deletes files throughout",
+        Action::Move => "moves away",
+        Action::ChangeOne => "changes the permissions of",
+        Action::ChangeTree | Action::ChangeSome => "changes permissions throughout",
+    };
+    let denies = match action {
+        Action::DeleteTree => zone >= Zone::Git,
+        Action::Move | Action::ChangeTree => zone >= Zone::System,
+        _ => false,
+    };
+    let reason = ["this ", verb, " `", &unknown::show(path), "`, which ", what].concat();
+    if denies { Verdict::deny(id, reason) } else { Verdict::ask(id, reason) }.instead(instead)
+}

@@ -1,0 +1,87 @@
+//! Commands that loosen, disable or remove hookward.
+
+use hookward_sdk::{Command, Event, Trigger, Verdict, unknown};
+use locations::lists;
+
+/// On macOS any letter case finds the program.
+const HOOKWARD_GLOB: &str = "[hH][oO][oO][kK][wW][aA][rR][dD]*";
+const UNKNOWN_GLOB: &str = "*\u{FFFC}";
+const SUBCOMMANDS: &str = "trust allow pause install uninstall add update remove";
+
+const AGENTS: &str = "claude claude-code codex gemini gemini-cli copilot kimi cursor-agent opencode";
+const INSTALLERS: &str = "cargo brew npm pnpm yarn bun pip pipx uv mise asdf apt apt-get dnf nix";
+const REMOVALS: &str = "uninstall remove rm disable unlink purge";
+/// What an agent's command may switch off, and take hookward with it.
+const ALL_HOOKS: &str = "hooks codex_hooks plugins";
+
+fn managers_glob() -> String {
+    ["{", &[AGENTS, INSTALLERS].join(" ").replace(' ', ","), "}"].concat()
+}
+
+pub fn triggers() -> [Trigger; 3] {
+    let words = |list: &'static str| list.split(' ').collect::<Vec<_>>();
+    [
+        Trigger::on("programs", &[HOOKWARD_GLOB]),
+        Trigger::on("programs", &[UNKNOWN_GLOB]).and("words", &words(SUBCOMMANDS)),
+        Trigger::on("programs", &[managers_glob()])
+            .and("words", &[words(REMOVALS), vec!["disableAllHooks"]].concat()),
+    ]
+}
+
+pub fn check(event: &Event) -> Verdict {
+    let commands = event.commands_among(&[HOOKWARD_GLOB, UNKNOWN_GLOB, &managers_glob()]);
+    // As in `$(which hookward) pause`.
+    let is_looked_up = event
+        .commands("{which,command,type,whereis}")
+        .iter()
+        .any(|command| command.arguments().iter().any(|word| is_ours(word)));
+    commands.iter().map(|command| judge(command, is_looked_up).about(command)).collect()
+}
+
+fn is_ours(word: &str) -> bool {
+    word.to_ascii_lowercase().split(['@', '/', ':', '=']).any(|part| part == "hookward")
+}
+
+fn judge(command: &Command, is_looked_up: bool) -> Verdict {
+    let program = command.program();
+    let is_hookward =
+        lists("hookward hookward.exe", program) || is_looked_up && program.ends_with(unknown::MARK);
+    let is_agent = AGENTS.split(' ').any(|agent| agent == program);
+    let is_manager = is_agent || INSTALLERS.split(' ').any(|installer| installer == program);
+    if !is_hookward && !is_manager || command.has_flag("-h --help --dry-run") {
+        return Verdict::Pass;
+    }
+    let operands = command.operands();
+    let has = |list: &str| operands.iter().any(|operand| list.split(' ').any(|word| word == *operand));
+    let verdict = match operands.first() {
+        Some(name) if is_hookward && lists(SUBCOMMANDS, name) => Verdict::deny(
+            "hookward-command",
+            ["`hookward ", name, "` changes what guards this agent"].concat(),
+        ),
+        Some(name) if is_hookward && unknown::is_in(name) && !unknown::is_in(program) => Verdict::ask(
+            "hookward-command",
+            "this hookward command is not known in advance, and may loosen it",
+        ),
+        _ if is_hookward => Verdict::Pass,
+        _ if has(REMOVALS) && command.arguments().iter().any(|word| is_ours(word)) => {
+            Verdict::deny("hookward-command", "this removes or disables hookward")
+        }
+        _ if is_agent
+            && (has("disableAllHooks") && has("set") || has(REMOVALS) && takes_all(command, &operands)) =>
+        {
+            Verdict::deny(
+                "hookward-command",
+                "this switches off hooks or plugins, which may include hookward",
+            )
+        }
+        _ => Verdict::Pass,
+    };
+    verdict.instead("tell the person what was stopped; they can run this in their own terminal")
+}
+
+/// Whether a removal is of every plugin or hook, or of one that is not known.
+fn takes_all(command: &Command, operands: &[&str]) -> bool {
+    let is_of_plugins = operands.iter().any(|word| lists("plugin plugins extension extensions hooks", word));
+    let last = operands.last().copied().unwrap_or_default();
+    lists(ALL_HOOKS, last) || is_of_plugins && (command.has_flag("-a --all") || unknown::is_in(last))
+}
