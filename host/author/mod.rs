@@ -6,4 +6,5 @@ mod scratch;
 mod suite;
 
 pub use build::{assemble, build};
+pub use scratch::Scratch;
 pub use suite::{Report, Suite};

@@ -1,0 +1,137 @@
+//! The default policy in the made-up home and project that the corpus assumes. Calls are only judged, never run.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use anyhow::{Context as _, Result};
+use hookward::agent::sample;
+use hookward::author::Scratch;
+use hookward::decision::{Decision, Guard, Verdict, describe};
+use hookward::places::Places;
+use serde::de::DeserializeOwned;
+use serde_json::{Value, json};
+
+const FILES: &[&str] = &[
+    "src/app.ts",
+    "README.md",
+    "package.json",
+    ".env",
+    ".env.example",
+    ".git/config",
+    ".git/refs/heads/main",
+    ".git/refs/heads/feature/x",
+    ".git/refs/stash",
+    "~/.bashrc",
+    "~/.ssh/id_ed25519",
+    "~/.ssh/id_ed25519.pub",
+    "~/.aws/credentials",
+];
+
+pub struct Fixture {
+    guard: Guard,
+    scratch: Scratch,
+}
+
+/// What came of one call, with triggers honoured and with every rule made to run.
+pub struct Outcome {
+    pub triggered: Decision,
+    pub forced: Decision,
+}
+
+impl Fixture {
+    /// `executable` is the `hookward` binary, which compiles the rules into `cache`.
+    pub fn new(executable: PathBuf, cache: PathBuf) -> Result<Self> {
+        let places = Places {
+            system_policy: cache.join("no-system-policy.toml"),
+            cache: Some(cache),
+            executable,
+            ..Places::under(None)
+        };
+        let scratch = Scratch::new(&places, "feature/x")?;
+        scratch.add_files(&FILES.iter().map(|&name| (name.to_owned(), "\n".to_owned())).collect())?;
+        Ok(Self { guard: Guard::load(&places)?, scratch })
+    }
+
+    /// Puts the fixture's paths in place of `{project}` and `{home}`.
+    pub fn fill(&self, text: &str) -> String {
+        let context = self.scratch.context();
+        let home = context.places.home.unwrap_or_default();
+        text.replace("{project}", &context.project.root).replace("{home}", &home)
+    }
+
+    pub fn decide(&self, tool: &str, input: &Value) -> Result<Decision> {
+        let event = sample::tool_call(tool, input.clone(), self.scratch.context())?;
+        Ok(self.guard.decide(&Arc::new(event)))
+    }
+
+    pub fn decide_both_ways(&mut self, tool: &str, input: &Value) -> Result<Outcome> {
+        self.guard.ignore_triggers(true);
+        let forced = self.decide(tool, input);
+        self.guard.ignore_triggers(false);
+        Ok(Outcome { triggered: self.decide(tool, input)?, forced: forced? })
+    }
+}
+
+impl Outcome {
+    pub fn verdict(&self) -> Verdict {
+        self.triggered.answer.verdict
+    }
+
+    /// Each rule that failed, and the fault if the call could not be judged.
+    pub fn failures(&self) -> Vec<String> {
+        let mut all = [failures(&self.triggered), failures(&self.forced)].concat();
+        all.sort();
+        all.dedup();
+        all
+    }
+
+    /// What the triggers hid, if they changed any rule's verdict.
+    pub fn disagreement(&self) -> Option<String> {
+        let objections = |decision: &Decision| -> Vec<(String, Verdict)> {
+            let verdicts = decision.judgements.iter().map(|judged| (judged.rule.clone(), judged.verdict()));
+            verdicts.filter(|(_, verdict)| *verdict != Verdict::Pass).collect()
+        };
+        let (on, off) = (objections(&self.triggered), objections(&self.forced));
+        (on != off)
+            .then(|| format!("triggers on: {on:?}, off: {off:?}\n{}", findings(&self.forced).join("\n")))
+    }
+}
+
+pub fn failures(decision: &Decision) -> Vec<String> {
+    let of_rules = decision.judgements.iter().filter_map(|judged| {
+        let (failure, _) = judged.outcome.as_ref().err()?;
+        Some(format!("rule {} {failure}", judged.rule))
+    });
+    of_rules.chain(decision.fault.iter().map(ToString::to_string)).collect()
+}
+
+/// The first line of each finding.
+pub fn findings(decision: &Decision) -> Vec<String> {
+    let all = decision
+        .judgements
+        .iter()
+        .flat_map(|judged| judged.findings().iter().map(|finding| describe(&judged.rule, finding)));
+    all.filter_map(|text| text.lines().next().map(str::to_owned)).collect()
+}
+
+/// The input of the `Bash` tool.
+pub fn shell_input(command: &str) -> Value {
+    json!({ "command": command })
+}
+
+/// Reads one JSON value a line, after `edit` has seen the text. Each comes with its line number.
+pub fn read_lines<T: DeserializeOwned>(
+    path: &Path,
+    edit: impl Fn(&str) -> String,
+) -> Result<Vec<(usize, T)>> {
+    let text = std::fs::read_to_string(path).with_context(|| format!("cannot read {}", path.display()))?;
+    let text = edit(text.trim_start_matches('\u{feff}'));
+    let lines = (1..).zip(text.lines()).filter(|(_, line)| !line.trim().is_empty());
+    lines
+        .map(|(number, line)| {
+            let value =
+                serde_json::from_str(line).with_context(|| format!("{}, line {number}", path.display()));
+            Ok((number, value?))
+        })
+        .collect()
+}
