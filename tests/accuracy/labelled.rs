@@ -32,14 +32,19 @@ impl Judged {
     }
 }
 
-/// Prints each call with this label that got the other verdict. Returns their number, and the total.
+/// Prints each call with this label that got the other verdict or could not be judged.
+/// Returns their number, and the total.
 fn misses(corpus: &str, label: Label) -> (usize, usize) {
     let (mut missed, mut total) = (0, 0);
     for judged in JUDGED.iter().filter(|judged| judged.corpus == corpus && judged.case.expect == label) {
         total += 1;
-        if judged.outcome.verdict().stops() != (label == Label::Stop) {
+        let failures = judged.outcome.failures();
+        if judged.outcome.verdict().stops() != (label == Label::Stop) || !failures.is_empty() {
             missed += 1;
-            println!("expected {label:?}, {}", judged.report(&findings(&judged.outcome.triggered)));
+            println!(
+                "expected {label:?}, {}",
+                judged.report(&[findings(&judged.outcome.triggered), failures].concat())
+            );
         }
     }
     assert!(total > 0, "{corpus} has no case labelled {label:?}");
