@@ -245,6 +245,11 @@ impl<'a> Reader<'a> {
     /// Lists a read, and returns the content as far as the call itself wrote it.
     pub fn read_file(&mut self, place: &Place, word: &Text, recursive: bool) -> Text {
         self.touch(place, Access::Read, word, recursive);
+        self.take_in(place, word)
+    }
+
+    /// A file's content, which from now on counts among what went into the command.
+    pub fn take_in(&mut self, place: &Place, word: &str) -> Text {
         let content = self.content(place, word).unwrap_or_else(Text::unknown);
         if let Some(command) = place.command {
             self.inputs[command].extend(&content.sources);

@@ -29,6 +29,9 @@ impl Reader<'_> {
             let text = match redirect.kind {
                 RedirectKind::Here => target.clone(),
                 RedirectKind::Read | RedirectKind::ReadWrite => self.read_file(&place, target, false),
+                RedirectKind::Duplicate if redirect.descriptor == 0 && &**target != "0" => {
+                    self.take_in(&place, &format!("/dev/fd/{}", &**target))
+                }
                 _ => continue,
             };
             if redirect.descriptor != 0 {
@@ -53,9 +56,10 @@ impl Reader<'_> {
     }
 
     fn targets(&mut self, redirect: &Redirect, input: &Input) -> Vec<Text> {
+        let target = redirect.target.get_or_init(Vec::new);
         match redirect.kind {
-            RedirectKind::Here => vec![self.expand_text(&redirect.target, input)],
-            _ => self.expand_words(std::slice::from_ref(&redirect.target), input),
+            RedirectKind::Here => vec![self.expand_text(target, input)],
+            _ => self.expand_words(std::slice::from_ref(target), input),
         }
     }
 

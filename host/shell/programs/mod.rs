@@ -20,6 +20,9 @@ use super::invoke::Call;
 use super::reader::Reader;
 use super::text::Text;
 
+/// GNU's tools take `--help` after an operand too. To those of macOS, it is one more file.
+const HELP_ANYWHERE: bool = !cfg!(target_os = "macos");
+
 impl Reader<'_> {
     pub fn run_program(&mut self, call: &Call) -> Outcome {
         if call.words[0].contains('/')
@@ -70,5 +73,7 @@ impl Reader<'_> {
 fn asks_for_help(arguments: &[Text]) -> bool {
     let is_help = |word: &Text| matches!(&**word, "--help" | "--version");
     let first = arguments.iter().take_while(|word| &***word != "--").position(is_help);
-    first.is_some_and(|at| arguments[..at].iter().all(|word| !word.starts_with('-')))
+    first.is_some_and(|at| {
+        at == 0 || (HELP_ANYWHERE && arguments[..at].iter().all(|word| !word.starts_with('-')))
+    })
 }

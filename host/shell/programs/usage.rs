@@ -24,7 +24,7 @@ fn is_on(options: &Options, flags: &str) -> bool {
 impl Reader<'_> {
     pub fn run_by_usage(&mut self, call: &Call) -> Outcome {
         let Some((row, options)) = find_row(call) else { return call.prints_unknown() };
-        if options.has(row.inert) || options.has("--help") {
+        if options.has(row.inert) || (super::HELP_ANYWHERE && options.has("--help")) {
             return call.prints_unknown();
         }
         let operands = file_operands(call, row, &options);
@@ -152,7 +152,7 @@ impl Reader<'_> {
                 if access == Some(Access::Read) {
                     content = self.read_file(&place, &source, is_tree);
                 } else {
-                    content = self.content(&place, &source).unwrap_or(content);
+                    content = self.take_in(&place, &source);
                     is_tree |= access.is_some() && place.remote;
                     access.map(|access| self.touch(&place, access, &source, is_tree));
                 }

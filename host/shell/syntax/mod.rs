@@ -1,13 +1,16 @@
 //! A script as a tree, reduced to what decides which commands run and with which words.
 
+mod command;
 mod escape;
+mod parser;
 mod statement;
 mod word;
 
+use std::cell::OnceCell;
 use std::rc::Rc;
 
 pub use escape::{Escapes, unescape};
-pub use statement::parse;
+pub use parser::parse;
 
 #[derive(Debug)]
 pub enum Node {
@@ -28,8 +31,10 @@ pub enum Node {
     Test(Vec<Word>),
 }
 
-impl Node {
-    pub const NOTHING: Self = Self::Sequence(Vec::new());
+impl Default for Node {
+    fn default() -> Self {
+        Self::Sequence(Vec::new())
+    }
 }
 
 #[derive(Debug, Default)]
@@ -60,7 +65,8 @@ pub enum Assigned {
 pub struct Redirect {
     pub descriptor: i32,
     pub kind: RedirectKind,
-    pub target: Word,
+    /// A heredoc's body is filled in once its line has ended.
+    pub target: Rc<OnceCell<Word>>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -142,6 +148,7 @@ pub struct Problems {
     pub malformed: bool,
     /// The text is past this limit.
     pub limit: Option<String>,
+    parts: usize,
 }
 
 pub fn too_deep() -> String {

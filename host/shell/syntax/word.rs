@@ -1,13 +1,12 @@
-//! Splits the source text of a word or heredoc into quoted text, bare text and expansions.
+//! The grammar of a word or a heredoc's body: quoted text, bare text and expansions.
 
-use std::collections::BTreeMap;
+use std::mem::{replace, take};
 use std::rc::Rc;
 
-use super::statement::run_parser;
-use super::{
-    Escapes, Node, Operation, Parameter, Part, Problems, Word, name_length, parse, too_deep, unescape,
-};
-use crate::shell::MAX_NESTING;
+use super::parser::{Parser, ends_word};
+use super::{Escapes, Node, Operation, Parameter, Part, Word, name_length, unescape};
+
+const WORD_ENDS: &[u8] = b" \t\n;&|()<>";
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Quoting {
@@ -16,60 +15,84 @@ pub enum Quoting {
     Heredoc,
 }
 
-pub struct Scanner<'a> {
-    text: &'a str,
-    at: usize,
-    depth: usize,
-    problems: &'a mut Problems,
-    /// Where substitutions end, by where they start, as far as that is known already.
-    pub ends: BTreeMap<usize, usize>,
-    /// How many more bytes may be parsed on trial, to find where the others end.
-    trial_bytes: usize,
-}
-
-impl<'a> Scanner<'a> {
-    pub fn new(text: &'a str, depth: usize, problems: &'a mut Problems) -> Self {
-        Self { text, at: 0, depth, problems, ends: BTreeMap::new(), trial_bytes: 1024 + 16 * text.len() }
+impl<'a> Parser<'a> {
+    pub fn next_word(&mut self) -> Option<Word> {
+        self.skip_blanks();
+        self.word()
     }
 
-    pub fn whole(mut self, quoting: Quoting) -> Word {
-        self.until(quoting, b"")
+    pub fn spelled_word(&mut self) -> &'a str {
+        self.skip_blanks();
+        let start = self.at;
+        self.word();
+        self.since(start)
+    }
+
+    /// The word that starts right here, if one does.
+    pub fn word(&mut self) -> Option<Word> {
+        let start = self.at;
+        let mut word = self.until(Quoting::Bare, WORD_ENDS);
+        // How many groups of an extended glob like `!(a|b)` are open.
+        let mut groups = 0;
+        loop {
+            let opens =
+                self.since(start).ends_with(['?', '*', '+', '@', '!']) && !self.rest().starts_with("()");
+            match self.peek() {
+                Some(b'(') if opens || groups > 0 => groups += 1,
+                Some(b')') if groups > 0 => groups -= 1,
+                _ => break,
+            }
+            push_text(&mut word, self.take(1), false);
+            self.extend(&mut word, Quoting::Bare, if groups > 0 { b"()" } else { WORD_ENDS });
+        }
+        self.problems.malformed |= groups > 0;
+        (self.at > start).then_some(word)
     }
 
     /// Reads up to the first unquoted byte of `stops`, or to the end.
-    fn until(&mut self, quoting: Quoting, stops: &[u8]) -> Word {
-        let bare = quoting == Quoting::Bare;
+    pub fn until(&mut self, quoting: Quoting, stops: &[u8]) -> Word {
         let mut word = Vec::new();
-        while let Some(byte) = self.peek().filter(|byte| !stops.contains(byte)) {
+        self.extend(&mut word, quoting, stops);
+        word
+    }
+
+    fn extend(&mut self, word: &mut Word, quoting: Quoting, stops: &[u8]) {
+        let bare = quoting == Quoting::Bare;
+        while let Some(byte) = self.peek() {
             let start = self.at;
+            let is_process = bare && matches!(self.rest().as_bytes(), [b'<' | b'>', b'(', ..]);
+            if stops.contains(&byte) && !is_process {
+                break;
+            }
+            let parts = word.len();
             self.at += 1;
             match byte {
-                b'\\' => self.escape(quoting, stops, &mut word),
-                b'$' => self.dollar(quoting, &mut word),
+                b'\\' => self.escape(quoting, stops, word),
+                b'$' => self.dollar(quoting, word),
                 b'`' => word.push(self.backticks(quoting)),
                 b'\'' if bare => {
                     let length = self.rest().find('\'').unwrap_or(self.rest().len());
-                    push_text(&mut word, self.take(length), true);
+                    push_text(word, self.take(length), true);
                     self.expect("'");
                 }
-                b'"' if quoting != Quoting::Heredoc => self.double_quoted(&mut word),
-                b'<' | b'>' if bare && self.eat("(") => {
+                b'"' if quoting != Quoting::Heredoc => self.double_quoted(word),
+                _ if is_process && self.eat("(") => {
                     word.push(Part::Process { body: Rc::new(self.substitution()), is_input: byte == b'<' });
                 }
                 _ => {
-                    let ends_run = |byte: &u8| {
-                        matches!(
-                            byte,
-                            b'\\' | b'$' | b'`' | b'\'' | b'"' | b'<' | b'>' | b'}' | b']' | b'/' | b':'
-                        )
+                    let ends_run = |byte: &u8| match byte {
+                        b'\\' | b'$' | b'`' | b'"' | b'}' => true,
+                        _ => bare && (ends_word(*byte) || matches!(byte, b'\'' | b']' | b'/' | b':')),
                     };
                     let rest = &self.text.as_bytes()[self.at..];
                     self.at += rest.iter().position(ends_run).unwrap_or(rest.len());
-                    push_text(&mut word, &self.text[start..self.at], !bare);
+                    push_text(word, self.since(start), !bare);
                 }
             }
+            if word.len() > parts {
+                self.count_part();
+            }
         }
-        word
     }
 
     fn escape(&mut self, quoting: Quoting, stops: &[u8], word: &mut Word) {
@@ -105,12 +128,12 @@ impl<'a> Scanner<'a> {
             push_text(word, text.split('\0').next().unwrap_or_default(), true);
         } else if !quoted && self.eat("\"") {
             self.double_quoted(word);
-        } else if let Some(expression) = self.arithmetic() {
+        } else if let Some(expression) = self.arithmetic("((", "))").or_else(|| self.arithmetic("[", "]")) {
             word.push(Part::Arithmetic(expression));
         } else if self.eat("(") {
             word.push(Part::Substitution { body: Box::new(self.substitution()), quoted });
         } else if self.eat("{") {
-            if let Some(parameter) = self.deeper(|scanner| scanner.braced(quoted)) {
+            if let Some(parameter) = self.deeper(|parser| Some(parser.braced(quoted))) {
                 word.push(Part::Parameter { parameter: Box::new(parameter), quoted });
             }
         } else {
@@ -187,47 +210,26 @@ impl<'a> Scanner<'a> {
         }
     }
 
-    /// What follows `$`, if that is `((...))` or `[...]` and not a subshell in a substitution.
-    fn arithmetic(&mut self) -> Option<Word> {
-        let (open, close, end) = match self.rest().as_bytes() {
-            [b'(', b'(', ..] => (b'(', b')', "))"),
-            [b'[', ..] => (b'[', b']', "]"),
-            _ => return None,
-        };
-        let inside = &self.rest()[end.len()..];
-        let mut level = 1;
-        let closing = inside.bytes().take(self.trial_bytes).position(|byte| {
-            level += i32::from(byte == open) - i32::from(byte == close);
-            level == 0
-        });
-        self.trial_bytes = self.trial_bytes.saturating_sub(closing.unwrap_or(inside.len()));
-        let length = closing.filter(|length| inside[*length..].starts_with(end))?;
-        self.at += length + 2 * end.len();
-        self.deeper(|outer| {
-            Scanner::new(&inside[..length], outer.depth, outer.problems).whole(Quoting::Heredoc)
+    /// The expression between `open` and `close`, if one starts here. `((a) )` is two subshells.
+    pub fn arithmetic(&mut self, open: &str, close: &str) -> Option<Word> {
+        let inside = self.rest().strip_prefix(open)?;
+        let expression = self.bracketed(open.len(), open.as_bytes()[0], close.as_bytes()[0])?;
+        inside[expression.len()..].starts_with(close).then(|| {
+            self.at += open.len() + expression.len() + close.len();
+            self.nested(expression, |parser| parser.until(Quoting::Heredoc, b""))
         })
     }
 
     /// What follows `$(`, `<(` or `>(`.
     fn substitution(&mut self) -> Node {
-        let known =
-            self.ends.get(&(self.at - 2)).and_then(|end| self.text.get(self.at..*end)?.strip_suffix(')'));
-        let length = known.map(str::len).or_else(|| self.find_closing()).unwrap_or(self.rest().len());
-        let body = self.take(length);
+        let (outer_heredocs, was_inside) =
+            (take(&mut self.heredocs), replace(&mut self.in_substitution, true));
+        let body = self.deeper(Self::list);
         self.expect(")");
-        parse(body, self.depth + 1, self.problems)
-    }
-
-    /// The first `)` that completes a subshell. Earlier ones are quoted, paired or in a `case`.
-    fn find_closing(&mut self) -> Option<usize> {
-        let rest = self.rest();
-        for length in memchr::memchr_iter(b')', rest.as_bytes()) {
-            self.trial_bytes = self.trial_bytes.checked_sub(length)?;
-            if run_parser(&format!("( :\n{})", &rest[..length]), self.depth).is_ok() {
-                return Some(length);
-            }
-        }
-        None
+        let unread = replace(&mut self.heredocs, outer_heredocs);
+        self.heredocs.extend(unread);
+        self.in_substitution = was_inside;
+        body
     }
 
     fn backticks(&mut self, quoting: Quoting) -> Part {
@@ -238,7 +240,7 @@ impl<'a> Scanner<'a> {
                 |next: &char| "$`\\".contains(*next) || (*next == '"' && quoting == Quoting::Double);
             code.push(characters.next_if(|next| character == '\\' && escaped(next)).unwrap_or(character));
         }
-        let body = Box::new(parse(&code, self.depth + 1, self.problems));
+        let body = Box::new(self.nested(&code, |parser| parser.script()));
         Part::Substitution { body, quoted: quoting != Quoting::Bare }
     }
 
@@ -254,41 +256,6 @@ impl<'a> Scanner<'a> {
         let text = self.take(length.unwrap_or(self.rest().len()));
         self.at += usize::from(length.is_some());
         text
-    }
-
-    fn deeper<T>(&mut self, read: impl FnOnce(&mut Self) -> T) -> Option<T> {
-        if self.depth >= MAX_NESTING {
-            self.problems.limit = Some(too_deep());
-            self.at = self.text.len();
-            return None;
-        }
-        self.depth += 1;
-        let result = read(self);
-        self.depth -= 1;
-        Some(result)
-    }
-
-    fn peek(&self) -> Option<u8> {
-        self.text.as_bytes().get(self.at).copied()
-    }
-
-    fn rest(&self) -> &'a str {
-        &self.text[self.at..]
-    }
-
-    fn take(&mut self, length: usize) -> &'a str {
-        self.at += length;
-        &self.text[self.at - length..self.at]
-    }
-
-    fn eat(&mut self, expected: &str) -> bool {
-        let found = self.rest().starts_with(expected);
-        self.at += if found { expected.len() } else { 0 };
-        found
-    }
-
-    fn expect(&mut self, expected: &str) {
-        self.problems.malformed |= !self.eat(expected);
     }
 }
 
