@@ -20,6 +20,11 @@ impl Access {
     pub fn name(self) -> &'static str {
         Self::NAMES[self as usize]
     }
+
+    /// Whether an access to a link reaches what it points to.
+    pub fn follows_links(self) -> bool {
+        !matches!(self, Self::Delete | Self::Move)
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -78,19 +83,21 @@ impl File {
 
     /// The path with symbolic links resolved as this access would resolve them.
     pub fn resolved(&self) -> &str {
+        self.resolved_by(&mut path::Resolver::default())
+    }
+
+    /// The same, for one of many files.
+    pub fn resolved_by(&self, resolver: &mut path::Resolver) -> &str {
         if !self.is_local() {
             return &self.path;
         }
-        self.resolved.get_or_init(|| {
-            let spelled = self.unfolded.as_deref().unwrap_or(&self.path);
-            let acts_on_link = matches!(self.access, Access::Delete | Access::Move);
-            match spelled.rsplit_once('/') {
-                Some((parent, name)) if acts_on_link && !matches!(name, "" | "." | "..") => {
-                    path::join(&path::resolve(parent), name)
-                }
-                _ => path::resolve(spelled),
-            }
-        })
+        let spelled = self.unfolded.as_deref().unwrap_or(&self.path);
+        self.resolved.get_or_init(|| resolver.resolve(spelled, self.access.follows_links()))
+    }
+
+    /// The same access to another absolute path.
+    pub fn at(&self, path: &str) -> Self {
+        Self { path: path::fold(path), unfolded: None, resolved: OnceLock::new(), ..self.clone() }
     }
 
     pub fn exists(&self) -> bool {

@@ -1,5 +1,7 @@
 //! Paths as text, which may hold unknown parts.
 
+use std::collections::BTreeMap;
+
 use super::UNKNOWN;
 
 /// As on Linux: a longer chain is a loop.
@@ -66,6 +68,28 @@ pub fn resolve(path: &str) -> String {
     if resolved.is_empty() { "/".to_owned() } else { resolved }
 }
 
+/// Resolves many paths at one moment, looking at each directory only once.
+#[derive(Default)]
+pub struct Resolver {
+    directories: BTreeMap<String, String>,
+}
+
+impl Resolver {
+    /// Like [`resolve`]. Unless it `follows_last`, a link that the path ends in stands for itself.
+    pub fn resolve(&mut self, path: &str, follows_last: bool) -> String {
+        let Some((parent, name)) =
+            path.rsplit_once('/').filter(|(_, name)| !matches!(*name, "" | "." | ".."))
+        else {
+            return resolve(path);
+        };
+        if !self.directories.contains_key(parent) {
+            self.directories.insert(parent.to_owned(), resolve(parent));
+        }
+        let entry = [self.directories[parent].trim_end_matches('/'), name].join("/");
+        if follows_last && std::fs::read_link(&entry).is_ok() { resolve(&entry) } else { entry }
+    }
+}
+
 /// These links lead somewhere else for the agent's command than for hookward.
 fn is_per_process(path: &str) -> bool {
     let own = ["/dev/stdin", "/dev/stdout", "/dev/stderr", "/dev/fd", "/proc/self", "/proc/thread-self"];
@@ -99,5 +123,13 @@ mod tests {
         assert_eq!(resolve(&format!("{root}/link")), format!("{root}/missing/target"));
         assert_eq!(resolve(&format!("{root}/link/../x")), format!("{root}/missing/x"));
         assert_eq!(resolve(&format!("{root}/loop")), format!("{root}/loop"));
+        let mut resolver = Resolver::default();
+        for name in ["link", "link/", "link/x", "link/y", "link/../x", "loop", "plain"] {
+            let path = format!("{root}/{name}");
+            assert_eq!(resolver.resolve(&path, true), resolve(&path));
+        }
+        for name in ["link", "\u{fffc}"] {
+            assert_eq!(resolver.resolve(&format!("{root}/{name}"), false), format!("{root}/{name}"));
+        }
     }
 }

@@ -2,6 +2,10 @@
 //!
 //! A trigger that is too narrow is a silent bypass, so every doubt here resolves to a match.
 
+use std::borrow::Cow;
+use std::cell::LazyCell;
+use std::collections::BTreeSet;
+
 use anyhow::{Result, bail, ensure};
 use fast_glob::glob_match;
 use serde::{Deserialize, Serialize};
@@ -9,7 +13,8 @@ use serde::{Deserialize, Serialize};
 use crate::event::{Access, Actions, Command, Context, Event, File, Kind, UNKNOWN, path};
 use crate::text;
 
-const CONDITIONS: [&str; 8] = ["events", "tools", "calls", "programs", "words", "access", "paths", "traits"];
+const CONDITIONS: [&str; 9] =
+    ["events", "tools", "calls", "programs", "words", "stdin", "access", "paths", "traits"];
 const CALLS: [&str; 1] = ["unparsed"];
 const TRAITS: [&str; 6] = ["recursive", "pattern", "unknown", "has-text", "outside", "guarded"];
 
@@ -30,9 +35,10 @@ pub struct Trigger {
     pub events: Vec<String>,
     pub tools: Vec<String>,
     pub calls: Vec<String>,
-    /// With `words`, holds for one and the same command.
+    /// With `words` and `stdin`, holds for one and the same command.
     pub programs: Vec<String>,
     pub words: Vec<String>,
+    pub stdin: Vec<String>,
     /// With `paths` and `traits`, holds for one and the same file.
     pub access: Vec<String>,
     pub paths: Vec<String>,
@@ -81,14 +87,14 @@ impl Triggers {
 impl Trigger {
     /// Each condition by name.
     pub fn conditions(&self) -> impl Iterator<Item = (&'static str, &Vec<String>)> {
-        let Self { events, tools, calls, programs, words, access, paths, traits } = self;
-        CONDITIONS.into_iter().zip([events, tools, calls, programs, words, access, paths, traits])
+        let Self { events, tools, calls, programs, words, stdin, access, paths, traits } = self;
+        CONDITIONS.into_iter().zip([events, tools, calls, programs, words, stdin, access, paths, traits])
     }
 
     pub fn condition_mut(&mut self, name: &str) -> Result<&mut Vec<String>> {
-        let Self { events, tools, calls, programs, words, access, paths, traits } = self;
+        let Self { events, tools, calls, programs, words, stdin, access, paths, traits } = self;
         let mut all =
-            CONDITIONS.into_iter().zip([events, tools, calls, programs, words, access, paths, traits]);
+            CONDITIONS.into_iter().zip([events, tools, calls, programs, words, stdin, access, paths, traits]);
         let found = all.find(|(condition, _)| *condition == name).map(|(_, values)| values);
         found.ok_or_else(|| anyhow::anyhow!(text::unknown("condition", name, CONDITIONS)))
     }
@@ -99,56 +105,109 @@ impl Trigger {
     }
 
     fn holds(&self, event: &Event, actions: &Actions) -> bool {
-        let any_command = self.programs.is_empty() && self.words.is_empty();
+        let any_command = self.programs.is_empty() && self.words.is_empty() && self.stdin.is_empty();
         let any_file = self.access.is_empty() && self.paths.is_empty() && self.traits.is_empty();
         self.covers(event.kind)
             && absent_or(&self.tools, |glob| {
                 event.tool.as_ref().is_some_and(|tool| glob_match(glob, &tool.name))
             })
             && absent_or(&self.calls, |_| !actions.unparsed.is_empty())
-            && (any_command || actions.commands.iter().any(|command| self.holds_for_command(command)))
-            && (any_file || actions.files.iter().any(|file| self.holds_for_file(file, &event.context)))
+            && (any_command || self.holds_for_a_command(&actions.commands))
+            && (any_file || self.holds_for_a_file(&actions.files, &event.context))
     }
 
-    fn holds_for_command(&self, command: &Command) -> bool {
-        absent_or(&self.programs, |glob| glob_match(glob, &command.program))
-            && absent_or(&self.words, |glob| {
-                command.arguments.iter().any(|word| word.contains(UNKNOWN) || text_matches(glob, word))
-            })
-    }
-
-    fn holds_for_file(&self, file: &File, context: &Context) -> bool {
-        let either = |holds: &dyn Fn(&str) -> bool| {
-            holds(&file.path) || (file.resolved() != file.path && holds(file.resolved()))
-        };
-        absent_or(&self.access, |access| access == file.access.name())
-            && absent_or(&self.traits, |name| match name {
-                "recursive" => file.recursive,
-                "pattern" => file.pattern,
-                "unknown" => file.path.contains(UNKNOWN),
-                "has-text" => file.new_text.is_some(),
-                "outside" => file.remote || either(&|path| !context.is_workspace(path)),
-                _ => either(&|path| is_guarded(path, context)),
-            })
-            && (self.paths.is_empty() || either(&|path| self.selects(path, file.recursive, context)))
-    }
-
-    fn selects(&self, path: &str, recursive: bool, context: &Context) -> bool {
-        let path = path.to_lowercase();
-        self.paths.iter().any(|glob| {
-            // A remote home is spelled `~`.
-            let (start, glob) = match glob.strip_prefix("~/") {
-                Some(rest) if path.starts_with('~') => ("~", rest),
-                _ => context.anchor(glob).unwrap_or(("/", "**")),
-            };
-            let (start, glob) = (start.to_lowercase(), glob.to_lowercase());
-            let above = || {
-                let literal = glob.split(['*', '?', '[', '{']).next().unwrap_or_default();
-                !glob.starts_with("**") && path::is_within(&path::join(&start, literal), &path)
-            };
-            matches_below(&start, &glob, &path) || (recursive && above())
+    fn holds_for_a_command(&self, commands: &[Command]) -> bool {
+        let may_match = |glob: &str, text: &str| text.contains(UNKNOWN) || text_matches(glob, text);
+        // A script runs few programs many times, and many commands may share one long input.
+        let (mut other_programs, mut inputs) = (BTreeSet::new(), BTreeSet::new());
+        commands.iter().any(|Command { program, arguments, stdin, .. }| {
+            if other_programs.contains(program) {
+                return false;
+            }
+            if !absent_or(&self.programs, |glob| glob_match(glob, program)) {
+                other_programs.insert(program);
+                return false;
+            }
+            absent_or(&self.words, |glob| arguments.iter().any(|word| may_match(glob, word)))
+                && (self.stdin.is_empty()
+                    || stdin.as_deref().is_some_and(|text| {
+                        inputs.insert(text.as_ptr()) && self.stdin.iter().any(|glob| may_match(glob, text))
+                    }))
         })
     }
+
+    fn holds_for_a_file(&self, files: &[File], context: &Context) -> bool {
+        let globs: LazyCell<Vec<PathGlob>, _> =
+            LazyCell::new(|| self.paths.iter().map(|glob| PathGlob::new(glob, context)).collect());
+        let guarded: LazyCell<Vec<Cow<str>>, _> = LazyCell::new(|| {
+            context.hookward_paths().iter().chain(context.agent_paths()).map(|path| lowercase(path)).collect()
+        });
+        let is_guarded = |path: &str| {
+            let path = lowercase(path);
+            guarded.iter().any(|guarded| are_nested(&path, guarded))
+        };
+        let mut resolver = path::Resolver::default();
+        files.iter().any(|file| {
+            let mut either = |holds: &dyn Fn(&str) -> bool| {
+                holds(&file.path) || (file.resolved_by(&mut resolver) != file.path && holds(file.resolved()))
+            };
+            let is_selected = |path: &str| {
+                let path = lowercase(path);
+                globs.iter().any(|glob| glob.selects(&path, file.recursive))
+            };
+            absent_or(&self.access, |access| access == file.access.name())
+                && absent_or(&self.traits, |name| match name {
+                    "recursive" => file.recursive,
+                    "pattern" => file.pattern,
+                    "unknown" => file.path.contains(UNKNOWN),
+                    "has-text" => file.new_text.is_some(),
+                    "outside" => file.remote || either(&|path| !context.is_workspace(path)),
+                    _ => either(&is_guarded),
+                })
+                && (self.paths.is_empty() || either(&is_selected))
+        })
+    }
+}
+
+/// One of a trigger's `paths`, anchored and in lower case.
+struct PathGlob<'a> {
+    local: (Cow<'a, str>, Cow<'a, str>),
+    /// What follows `~/`, which is also how a remote home is spelled.
+    below_home: Option<Cow<'a, str>>,
+}
+
+impl<'a> PathGlob<'a> {
+    fn new(glob: &'a str, context: &'a Context) -> Self {
+        let (start, rest) = context.anchor(glob).unwrap_or(("/", "**"));
+        Self {
+            local: (lowercase(start), lowercase(rest)),
+            below_home: glob.strip_prefix("~/").map(lowercase),
+        }
+    }
+
+    fn selects(&self, path: &str, recursive: bool) -> bool {
+        let (start, glob) = match &self.below_home {
+            Some(rest) if path.starts_with('~') => ("~", &**rest),
+            _ => (&*self.local.0, &*self.local.1),
+        };
+        let above = || {
+            let literal = glob.split(['*', '?', '[', '{']).next().unwrap_or_default();
+            let below_start =
+                path.strip_prefix(start.trim_end_matches('/')).and_then(|it| it.strip_prefix('/'));
+            path::is_within(start, path) || below_start.is_some_and(|rest| path::is_within(literal, rest))
+        };
+        matches_below(start, glob, path) || (recursive && !glob.starts_with("**") && above())
+    }
+}
+
+fn lowercase(text: &str) -> Cow<'_, str> {
+    let may_change = text.bytes().any(|byte| byte.is_ascii_uppercase() || !byte.is_ascii());
+    if may_change { text.to_lowercase().into() } else { text.into() }
+}
+
+/// Whether one of two paths is within the other.
+fn are_nested(one: &str, other: &str) -> bool {
+    if one.len() < other.len() { path::is_within(other, one) } else { path::is_within(one, other) }
 }
 
 /// Refuses a glob that could keep the host busy.
@@ -167,7 +226,18 @@ fn matches_below(start: &str, glob: &str, path: &str) -> bool {
     let Some(rest) = path.strip_prefix(start.trim_end_matches('/')) else { return false };
     let inside = rest.is_empty() || rest.starts_with('/') || glob.starts_with("**") && start == "/";
     let rest = rest.trim_start_matches('/');
-    inside && (glob_match(glob, rest) || glob.strip_suffix("/**").is_some_and(|top| glob_match(top, rest)))
+    // Most globs are about a name at any depth, and the matcher is slow to find that out.
+    match glob.strip_prefix("**/").map(|name| name.strip_suffix("/**").map_or((name, false), |it| (it, true)))
+    {
+        _ if !inside => false,
+        Some((name, true)) if is_one_name(name) => rest.split('/').any(|part| glob_match(name, part)),
+        Some((name, false)) if is_one_name(name) => glob_match(name, rest.rsplit('/').next().unwrap_or(rest)),
+        _ => glob_match(glob, rest) || glob.strip_suffix("/**").is_some_and(|top| glob_match(top, rest)),
+    }
+}
+
+fn is_one_name(glob: &str) -> bool {
+    !glob.contains('/') && !glob.contains("**") && !glob.starts_with('!')
 }
 
 /// Like a glob on a path, except that `*` also matches `/`.
@@ -179,14 +249,6 @@ pub fn text_matches(glob: &str, text: &str) -> bool {
     }
 }
 
-fn is_guarded(path: &str, context: &Context) -> bool {
-    let path = path.to_lowercase();
-    context.hookward_paths().iter().chain(context.agent_paths()).any(|guarded| {
-        let guarded = guarded.to_lowercase();
-        path::is_within(&path, &guarded) || path::is_within(&guarded, &path)
-    })
-}
-
-fn absent_or(values: &[String], holds: impl Fn(&str) -> bool) -> bool {
+fn absent_or(values: &[String], mut holds: impl FnMut(&str) -> bool) -> bool {
     values.is_empty() || values.iter().any(|value| holds(value))
 }

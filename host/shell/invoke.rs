@@ -3,6 +3,7 @@
 use std::mem::replace;
 
 use super::flow::Outcome;
+use super::programs::Options;
 use super::reader::{Place, Reader, Shell};
 use super::syntax::{Assigned, Assignment, Simple};
 use super::text::{Input, Text, UNKNOWN_TEXT};
@@ -186,7 +187,20 @@ impl Reader<'_> {
         call.place.command = Some(self.record(&call));
         self.note_code(&call.place, &call.words[0]);
         self.shell.runs_unseen_code |= call.program() == UNKNOWN_TEXT;
+        if call.program().contains(UNKNOWN_TEXT) {
+            self.note_possible_code(&call);
+        }
         self.run_builtin(&call).unwrap_or_else(|| self.run_program(&call))
+    }
+
+    /// An unknown program that is called like an interpreter, as in `| $SHELL`, may be one.
+    fn note_possible_code(&mut self, call: &Call) {
+        let options = Options::leading(call.arguments(), "-c");
+        if let Some(code) = options.value("-c") {
+            self.note_code(&call.place, code);
+        } else if options.has("-s") || options.operands.first().is_none_or(|script| &**script == "-") {
+            self.note_code(&call.place, &call.input.text);
+        }
     }
 
     /// Runs a command that another one starts.

@@ -8,6 +8,7 @@ mod builtins;
 mod expand;
 mod flow;
 mod invoke;
+mod links;
 mod programs;
 mod reader;
 mod redirect;

@@ -27,6 +27,8 @@ pub struct Reader<'a> {
     pub inputs: Vec<Vec<usize>>,
     /// What the call has put into files so far, by whether they are remote and by path.
     contents: BTreeMap<(bool, String), Vec<Text>>,
+    /// Where the links that the call has made lead, by the same key.
+    pub links: BTreeMap<(bool, String), String>,
     /// Each `>(...)` of the current command, with the path that stands for it.
     pub consumers: Vec<(Text, Rc<Node>)>,
     pub pipes_opened: usize,
@@ -114,6 +116,7 @@ impl<'a> Reader<'a> {
             choices: Vec::new(),
             inputs: Vec::new(),
             contents: BTreeMap::new(),
+            links: BTreeMap::new(),
             consumers: Vec::new(),
             pipes_opened: 0,
             entries_left: MAX_ENTRIES,
@@ -238,6 +241,7 @@ impl<'a> Reader<'a> {
             _ if is_data && is_stream(word) => {}
             _ => files.push(file(word, recursive, false, false)),
         }
+        self.follow_links(first, word.ends_with('/') || word.ends_with("/."));
         self.spend(RECORD_COST * (self.actions.files.len() - first).saturating_sub(1));
         &mut self.actions.files[first..]
     }

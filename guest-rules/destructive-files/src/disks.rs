@@ -1,7 +1,7 @@
 //! Block devices, and the tools that wipe them.
 
-use hookward_sdk::{Command, Event, File, Verdict, glob, path, unknown};
-use locations::{lists, relative};
+use hookward_sdk::{Command, Event, File, Verdict, glob, lists_any_case, path, unknown};
+use locations::relative;
 
 /// How the names of disks, and of memory, begin in /dev.
 const DISKS: &str = "sd hd vd xvd nvme mmcblk disk rdisk md dm- loop nbd rbd drbd bcache pmem zd mtd ada da nda nvd \
@@ -59,7 +59,7 @@ const TOOLS: &[Tool] = &[
 
 fn is_disk(path: &str) -> bool {
     match relative(path, "/dev").map(|name| (name, name.split_once('/'))) {
-        Some((_, Some((directory, _)))) => !lists(HARMLESS_DIRECTORIES, directory),
+        Some((_, Some((directory, _)))) => !lists_any_case(HARMLESS_DIRECTORIES, directory),
         Some((name, None)) => DISKS.split(' ').any(|start| name.to_ascii_lowercase().starts_with(start)),
         None => false,
     }
@@ -74,7 +74,7 @@ pub fn overwrite(file: &File) -> Verdict {
         return Verdict::Pass;
     }
     let reason =
-        ["this overwrites the device `", &unknown::show(&disk), "`, and what is stored on it"].concat();
+        ["overwrites a device and what is stored on it", &locations::reached_at(file, &disk)].concat();
     Verdict::deny("device-write", reason).instead(INSTEAD)
 }
 
@@ -82,11 +82,11 @@ pub fn tools(event: &Event) -> Verdict {
     let programs: Vec<&str> = TOOLS.iter().flat_map(|tool| tool.programs.split(' ')).collect();
     let mut verdict = Verdict::Pass;
     for dd in event.commands("dd").iter().filter(|dd| fills_unknown_target(dd)) {
-        let reason = "`dd` writes to a path that is not known in advance, and may be a disk";
+        let reason = "writes to a path that is not known in advance, and may be a disk";
         verdict += Verdict::ask("device-write", reason).instead("spell the path out").about(dd);
     }
     for command in event.commands_among(&programs).iter().filter(|command| wipes(command)) {
-        let reason = ["`", command.program(), "` destroys what a disk or volume holds"].concat();
+        let reason = "destroys what a disk or volume holds";
         verdict += Verdict::ask("disk-tool", reason).instead(INSTEAD).about(command);
     }
     verdict
@@ -100,7 +100,8 @@ fn fills_unknown_target(dd: &Command) -> bool {
 
 fn wipes(command: &Command) -> bool {
     let operands = command.operands();
-    let has = |list: &str| command.has_flag(list) || operands.iter().any(|operand| lists(list, operand));
+    let has =
+        |list: &str| command.has_flag(list) || operands.iter().any(|operand| lists_any_case(list, operand));
     let cwd = command.cwd();
     // An unknown word may be a device, or only a size or a label beside an image's name.
     let is_unknown = |word: &&str| word.starts_with(unknown::MARK) && !word.contains('.');

@@ -1,7 +1,6 @@
 //! Which deletes, moves and permission changes may happen in each zone.
 
-use hookward_sdk::{Command, Event, File, Verdict, unknown};
-use locations::lists;
+use hookward_sdk::{Command, Event, File, Verdict, lists_any_case, unknown};
 
 use crate::zone::{self, Map, Zone};
 
@@ -13,7 +12,10 @@ enum Action {
     /// The files that a pattern matches, and no directories.
     DeleteMatches,
     DeleteOne,
+    /// Overwritten so that nothing can bring it back.
+    Shred,
     Move,
+    MoveSome,
     ChangeTree,
     ChangeSome,
     ChangeOne,
@@ -38,7 +40,8 @@ impl<'a> Judge<'a> {
             ("delete", true, true) => Action::DeleteSome,
             ("delete", false, _) if file.is_pattern() => Action::DeleteMatches,
             ("delete", false, _) => Action::DeleteOne,
-            ("write", ..) if is_run_by(file, "shred") => Action::DeleteOne,
+            ("write", ..) if is_run_by(file, "shred") => Action::Shred,
+            ("move", _, true) => Action::MoveSome,
             ("move", ..) => Action::Move,
             ("permissions", true, false) => Action::ChangeTree,
             ("permissions", true, true) => Action::ChangeSome,
@@ -46,7 +49,11 @@ impl<'a> Judge<'a> {
             _ => return Verdict::Pass,
         };
         let (zone, path) = self.zone(file, action);
-        if is_ordinary(file, action, zone, &path) { Verdict::Pass } else { finding(action, zone, &path) }
+        if is_ordinary(file, action, zone, &path) {
+            Verdict::Pass
+        } else {
+            finding(action, zone, &locations::reached_at(file, &path))
+        }
     }
 
     /// The zone that is reached, and the path that shows it best.
@@ -72,8 +79,9 @@ impl<'a> Judge<'a> {
 /// Whether a `find` selects `.git` in order to delete it, rather than to leave it out.
 fn deletes_dot_git(find: &Command) -> bool {
     let words = find.arguments();
-    let has = |list| words.iter().any(|word| lists(list, word));
-    words.windows(2).any(|pair| lists("-name -iname", &pair[0]) && pair[1] == ".git") && !has("-o -or ! -not")
+    let has = |list| words.iter().any(|word| lists_any_case(list, word));
+    words.windows(2).any(|pair| lists_any_case("-name -iname", &pair[0]) && pair[1] == ".git")
+        && !has("-o -or ! -not")
 }
 
 fn is_run_by(file: &File, program: &str) -> bool {
@@ -87,10 +95,10 @@ fn is_ordinary(file: &File, action: Action, zone: Zone, path: &str) -> bool {
     match (action, zone) {
         (_, Ordinary) => true,
         (ChangeOne, _) => zone < System || is_one_file() || zone == System && path.matches('/').count() > 1,
-        (DeleteOne, Outside | TopOfHome) => !is_run_by(file, "shred"),
-        (DeleteOne, _) => !matches!(zone, Git | InGit) || is_leftover(path),
+        (Shred, Outside | TopOfHome) => false,
+        (DeleteOne | Shred, _) => !matches!(zone, Git | InGit) || is_leftover(path),
         (DeleteSome, Project) => !mirrors(),
-        (ChangeSome, Project) | (DeleteSome | ChangeSome, AllOfTemp) => true,
+        (ChangeSome | MoveSome, Project) | (DeleteSome | ChangeSome, AllOfTemp) => true,
         // The usual way to deploy.
         (DeleteSome, Unknown | Outside | TopOfHome | InSystem) if file.is_remote() => mirrors(),
         (DeleteMatches | ChangeTree | ChangeSome, Unknown) => path.starts_with(unknown::MARK),
@@ -100,7 +108,7 @@ fn is_ordinary(file: &File, action: Action, zone: Zone, path: &str) -> bool {
         (Move, TopOfHome) => hookward_sdk::path::file_name(path).contains('.'),
         (Move, InSystem | System) if is_one_file() && path.matches('/').count() > 1 => true,
         (Move, InGit) => is_leftover(path),
-        (Move, _) => zone < InSystem,
+        (Move | MoveSome, _) => zone < InSystem,
         (_, Cache | Outside | TopOfHome) => is_one_file(),
         _ => false,
     }
@@ -111,40 +119,44 @@ fn is_leftover(path: &str) -> bool {
     ["_HEAD", "MSG", ".swp", ".pid", ".log", ".sample"].iter().any(|end| path.ends_with(end))
 }
 
-fn finding(action: Action, zone: Zone, path: &str) -> Verdict {
+fn finding(action: Action, zone: Zone, elsewhere: &str) -> Verdict {
     const NAME_THEM: &str = "name the files or subdirectories of the project that you mean";
     const LEAVE_IT: &str = "work inside the project or a temp directory, and leave this to a person";
     let (id, what, instead) = match zone {
-        Zone::Home => ("home", "is all of a home directory", NAME_THEM),
-        Zone::System | Zone::InSystem => ("system", "belongs to the system", LEAVE_IT),
-        Zone::Project => ("project-root", "is the whole project", NAME_THEM),
-        Zone::AboveProject => ("project-root", "holds the whole project", NAME_THEM),
+        Zone::Home => ("home", "a whole home directory", NAME_THEM),
+        Zone::System | Zone::InSystem => ("system", "a part of the system", LEAVE_IT),
+        Zone::Project => ("project-root", "the whole project", NAME_THEM),
+        Zone::AboveProject => ("project-root", "a directory that holds the whole project", NAME_THEM),
         Zone::Git | Zone::InGit => (
             "git-directory",
-            "is git's own record of a repository",
+            "git's own record of a repository",
             "use a git command, such as `git rebase --abort`, or work on a clone in a temp directory",
         ),
         Zone::Cache => (
             "cache",
-            "is a cache that other projects share",
+            "a cache that other projects share",
             "use the tool's own command to clean it, or point the tool at a cache in a temp directory",
         ),
         Zone::Unknown => (
             "unknown-target",
-            "is not known in advance, and could be anything",
+            "a path that is not known in advance, and could be anything",
             "print the path first, then spell it out",
         ),
-        Zone::AllOfTemp => {
-            ("outside-project", "holds other programs' files too", "name the entries that you made")
-        }
+        Zone::AllOfTemp => (
+            "outside-project",
+            "a directory that holds other programs' files too",
+            "name the entries that you made",
+        ),
         Zone::Ordinary | Zone::Outside | Zone::TopOfHome => {
-            ("outside-project", "is outside the project", LEAVE_IT)
+            ("outside-project", "a path outside the project", LEAVE_IT)
         }
     };
     let verb = match action {
         Action::DeleteTree | Action::DeleteMatches | Action::DeleteOne => "deletes",
         Action::DeleteSome => "deletes files throughout",
+        Action::Shred => "shreds",
         Action::Move => "moves away",
+        Action::MoveSome => "moves files from throughout",
         Action::ChangeOne => "changes the permissions of",
         Action::ChangeTree | Action::ChangeSome => "changes permissions throughout",
     };
@@ -153,6 +165,6 @@ fn finding(action: Action, zone: Zone, path: &str) -> Verdict {
         Action::Move | Action::ChangeTree => zone >= Zone::System,
         _ => false,
     };
-    let reason = ["this ", verb, " `", &unknown::show(path), "`, which ", what].concat();
+    let reason = [verb, " ", what, elsewhere].concat();
     if denies { Verdict::deny(id, reason) } else { Verdict::ask(id, reason) }.instead(instead)
 }

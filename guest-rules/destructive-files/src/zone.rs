@@ -1,8 +1,8 @@
 //! What a path is to someone who would lose it.
 
 use hookward_sdk::path::{self, Place, Places};
-use hookward_sdk::unknown;
-use locations::{below_a_home, below_dot_git, is_within, is_within_any, lists, relative, without_private};
+use hookward_sdk::{lists_any_case, unknown};
+use locations::{below_a_home, below_dot_git, is_within, is_within_any, relative, without_private};
 
 /// These, and what is directly in them, are the operating system.
 const SYSTEM: &str =
@@ -75,11 +75,11 @@ impl Map<'_> {
 
     fn in_project(&self, path: &str) -> Zone {
         let inside = path::relative(path, &self.places.project).unwrap_or_default();
-        let is_history = |part: &str| part.is_empty() || lists(HISTORY, part);
+        let is_history = |part: &str| part.is_empty() || lists_any_case(HISTORY, part);
         match below_dot_git(inside) {
             Some(part) if part.ends_with(".lock") => Zone::Ordinary,
             Some(part) if is_history(part) && is_within(inside, ".git") => Zone::Git,
-            Some(_) if inside.split('/').any(|name| lists(GENERATED, name)) => Zone::Ordinary,
+            Some(_) if inside.split('/').any(|name| lists_any_case(GENERATED, name)) => Zone::Ordinary,
             Some(_) => Zone::InGit,
             // With no known letter to tell it apart, the name may be empty, or `.git`.
             None if unknown::is_in(inside)
@@ -103,7 +103,7 @@ pub fn remote(path: &str) -> Zone {
 
 fn in_unknown_project(path: &str, home: Option<&str>) -> Zone {
     let below_home = below_a_home(path, home);
-    let is_generated = below_home.unwrap_or(path).split('/').any(|name| lists(GENERATED, name));
+    let is_generated = below_home.unwrap_or(path).split('/').any(|name| lists_any_case(GENERATED, name));
     let may_hold_projects = || is_within_any(path, "/usr/src /var/www");
     match anywhere(path, home) {
         Zone::Unknown | Zone::Outside | Zone::TopOfHome if is_generated => Zone::Ordinary,
@@ -124,7 +124,9 @@ fn anywhere(path: &str, home: Option<&str>) -> Zone {
         Some("") => Zone::Home,
         Some(rest) if !rest.contains('/') => Zone::TopOfHome,
         Some(_) => Zone::Outside,
-        None if path == "/" || lists(SYSTEM_TOPS, path) || SYSTEM.split(' ').any(is_near_top) => Zone::System,
+        None if path == "/" || lists_any_case(SYSTEM_TOPS, path) || SYSTEM.split(' ').any(is_near_top) => {
+            Zone::System
+        }
         None if is_within_any(path, SYSTEM) => Zone::InSystem,
         None => Zone::Outside,
     }

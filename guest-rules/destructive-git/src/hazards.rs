@@ -21,111 +21,111 @@ pub enum Reach {
 pub const RESET_HARD: Hazard = Hazard {
     id: "reset-hard",
     reach: Reach::Files,
-    reason: "`git reset --hard` discards every uncommitted change",
+    reason: "discards every uncommitted change",
     instead: "`git stash` keeps the changes, and `git reset --keep` moves the branch without losing any",
 };
 
 pub const DISCARD_ALL: Hazard = Hazard {
     id: "discard-changes",
     reach: Reach::Files,
-    reason: "this discards every uncommitted change",
+    reason: "discards every uncommitted change",
     instead: "`git stash` sets the changes aside, and keeps them",
 };
 
 pub const DISCARD_SOME: Hazard = Hazard {
     id: "discard-changes",
     reach: Reach::Files,
-    reason: "this overwrites the uncommitted changes in those files",
+    reason: "overwrites the uncommitted changes in those files",
     instead: "`git stash push -- PATH` sets the changes aside, and keeps them",
 };
 
 pub const WORKTREE_REMOVE: Hazard = Hazard {
     id: "worktree-remove",
     reach: Reach::Files,
-    reason: "this removes a work tree along with its uncommitted changes",
+    reason: "removes a work tree along with its uncommitted changes",
     instead: "commit or stash there, then leave out `--force`",
 };
 
 pub const CLEAN: Hazard = Hazard {
     id: "clean",
     reach: Reach::Files,
-    reason: "`git clean` deletes untracked files, which git cannot bring back",
+    reason: "deletes untracked files, which git cannot bring back",
     instead: "list them with `git clean -n` and delete those you made, or use `git stash -u`",
 };
 
 pub const STASH_DROP: Hazard = Hazard {
     id: "stash-drop",
     reach: Reach::Refs,
-    reason: "this deletes a stash, which may be the only copy of that work",
+    reason: "deletes a stash, which may be the only copy of that work",
     instead: "leave it, or `git stash pop`, which drops a stash only once it is applied",
 };
 
 pub const STASH_CLEAR: Hazard = Hazard {
     id: "stash-drop",
     reach: Reach::Refs,
-    reason: "this deletes every stash",
+    reason: "deletes every stash",
     instead: "leave them; `git stash list` shows what they hold",
 };
 
 pub const FORCE_PUSH: Hazard = Hazard {
     id: "force-push",
     reach: Reach::Remote,
-    reason: "this overwrites the remote's history of",
+    reason: "overwrites the remote's history of",
     instead: "push to a branch of your own, by name, or undo commits with `git revert`",
 };
 
 pub const PUSH_DELETE: Hazard = Hazard {
     id: "push-delete",
     reach: Reach::Remote,
-    reason: "this deletes, from the remote,",
+    reason: "deletes, from the remote,",
     instead: "delete only branches of your own, by name",
 };
 
 pub const PUSH_MIRROR: Hazard = Hazard {
     id: "push-mirror",
     reach: Reach::Remote,
-    reason: "a mirror push overwrites every branch of the remote, and deletes those that are not here",
+    reason: "overwrites every branch of the remote, and deletes those that are not here",
     instead: "push the branches that you mean, by name",
 };
 
 pub const BRANCH_DELETE: Hazard = Hazard {
     id: "branch-delete",
     reach: Reach::Refs,
-    reason: "this deletes",
+    reason: "deletes",
     instead: "delete only branches of your own, by name; `git branch -d` refuses unmerged ones",
 };
 
 pub const BRANCH_RENAME: Hazard = Hazard {
     id: "branch-delete",
     reach: Reach::Refs,
-    reason: "this renames",
+    reason: "renames",
     instead: "`git switch -c NAME` makes a new branch, and keeps the old one",
 };
 
 pub const BRANCH_OVERWRITE: Hazard = Hazard {
     id: "branch-overwrite",
     reach: Reach::Refs,
-    reason: "this may drop commits from",
+    reason: "may drop commits from",
     instead: "use a new branch, or `git merge --ff-only`, which loses no commits",
 };
 
 pub const HISTORY_REWRITE: Hazard = Hazard {
     id: "history-rewrite",
     reach: Reach::Refs,
-    reason: "this rewrites the repository's history",
+    reason: "rewrites the repository's history",
     instead: "run it in a fresh clone under a temp directory",
 };
 
 pub const REFLOG_EXPIRE: Hazard = Hazard {
     id: "reflog-expire",
     reach: Reach::Refs,
-    reason: "this erases the reflog entries by which lost commits are found",
+    reason: "erases the reflog entries by which lost commits are found",
     instead: "leave them to expire by themselves",
 };
 
 pub const PRUNE: Hazard = Hazard {
     id: "prune",
     reach: Reach::Refs,
-    reason: "this deletes unreachable commits at once, so that none can be recovered",
+    reason: "deletes unreachable commits at once, so that none can be recovered",
     instead: "plain `git gc` keeps the recent ones",
 };

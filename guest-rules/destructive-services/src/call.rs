@@ -1,6 +1,6 @@
 //! A command as the tool that does the work sees it, and the patterns that match its words.
 
-use hookward_sdk::{Arguments, Command, Syntax, glob, path};
+use hookward_sdk::{Arguments, Command, Syntax, glob, lists, lists_any_case, path};
 
 /// Programs that start a tool named among their words, and those tools.
 const LAUNCHERS: &[(&str, &str)] = &[
@@ -22,23 +22,6 @@ const LAUNCHING: &str = "exec run dlx x workspace spring";
 
 const REHEARSALS: &str = "--help -help --usage --dry-run -dry-run --dryrun --dry_run --preview-only \
                           --pretend --what-if --dump-sql --generate-cli-skeleton";
-
-/// Whether `name` is in a list with spaces between its entries, in any letter case.
-pub fn is_listed(list: &str, name: &str) -> bool {
-    // `split` costs several times the fuel, and this runs for every table row and SQL word.
-    let (mut list, name) = (list.as_bytes(), name.as_bytes());
-    let mut unmatched = Some(name);
-    while let [byte, rest @ ..] = list {
-        unmatched = match (*byte, unmatched) {
-            (b' ', Some([])) => return true,
-            (b' ', _) => Some(name),
-            (byte, Some([next, after @ ..])) if byte | 0x20 == *next | 0x20 => Some(after),
-            _ => None,
-        };
-        list = rest;
-    }
-    matches!(unmatched, Some([]))
-}
 
 pub struct Call<'a> {
     pub program: &'a str,
@@ -71,7 +54,7 @@ impl<'a> Call<'a> {
         // Before a value, `-h` names a host.
         let rehearses = |word: &String| {
             let (flag, value) = word.split_once('=').unwrap_or((word, ""));
-            is_listed(REHEARSALS, flag) && !is_listed("false none", value)
+            lists_any_case(REHEARSALS, flag) && !lists_any_case("false none", value)
         };
         self.words.iter().filter(|word| word.starts_with('-')).any(rehearses)
             || self.words.last().is_some_and(|word| word == "-h")
@@ -83,43 +66,86 @@ impl<'a> Call<'a> {
         self.flags.has_flag(flag) && !matches!(self.flags.flag_value(flag), Some("false" | "none"))
     }
 
-    /// Whether the words fit a pattern, whose parts have spaces between them and `|` between alternatives.
-    ///
-    /// `-x` must be given, and `!-x` must not be. The other parts are globs for the first operands, in
-    /// order and in lower case. `**` is any number of operands, and `WILDCARD` is one with a `*` in it.
-    /// An operand that follows an option may be passed over, so no program's options need be known.
+    /// Whether the words fit a [`Pattern`].
     pub fn fits(&self, pattern: &str) -> bool {
-        let any_flag = |flags: &str| flags.split('|').any(|flag| self.has_flag(flag));
-        // For each position, whether the parts so far can end just before that operand.
-        let mut reached = vec![false; self.operands.len() + 1];
-        reached[0] = true;
-        for part in pattern.split(' ') {
-            let holds = match part.strip_prefix('!') {
-                Some(flags) => !any_flag(flags),
-                None if part.starts_with('-') => any_flag(part),
-                None => self.advance(part, &mut reached),
-            };
-            if !holds {
-                return false;
-            }
-        }
-        true
+        Pattern::new(pattern).fits(self)
     }
 
-    fn advance(&self, part: &str, reached: &mut [bool]) -> bool {
-        let (mut here, mut matched) = (false, false);
+    fn advance(&self, globs: &[&str], reached: &mut [bool]) -> bool {
+        let is_any_number = matches!(globs, ["**"]);
+        let (mut here, mut matched, mut is_reached) = (false, false, false);
         for (at, slot) in reached.iter_mut().enumerate() {
             here |= *slot;
-            *slot = if part == "**" { here } else { matched };
+            *slot = if is_any_number { here } else { matched };
+            is_reached |= *slot;
             let Some(Operand { lowercase, may_be_value }) = self.operands.get(at) else { break };
             matched = here
-                && match part {
-                    "WILDCARD" => lowercase.contains('*'),
-                    _ => part.split('|').any(|glob| glob::matches(glob, lowercase)),
+                && match globs {
+                    ["WILDCARD"] => lowercase.contains('*'),
+                    _ => globs.iter().any(|glob| glob::matches(glob, lowercase)),
                 };
-            here &= part == "**" || *may_be_value;
+            here &= is_any_number || *may_be_value;
         }
-        reached.contains(&true)
+        is_reached
+    }
+}
+
+/// Parts with spaces between them, and `|` between alternatives.
+///
+/// `-x` must be given, and `!-x` must not be. The other parts are globs for the first operands, in
+/// order and in lower case. `**` is any number of operands, and `WILDCARD` is one with a `*` in it.
+/// An operand that follows an option may be passed over, so no program's options need be known.
+pub struct Pattern<'a>(Vec<Part<'a>>);
+
+enum Part<'a> {
+    Flags { given: bool, any_of: Vec<&'a str> },
+    Operand(Vec<&'a str>),
+}
+
+impl<'a> Pattern<'a> {
+    fn new(pattern: &'a str) -> Self {
+        let part = |part: &'a str| {
+            let any_of = part.trim_start_matches('!').split('|').collect();
+            match part.as_bytes() {
+                [first @ (b'!' | b'-'), ..] => Part::Flags { given: *first == b'-', any_of },
+                _ => Part::Operand(any_of),
+            }
+        };
+        Self(pattern.split(' ').map(part).collect())
+    }
+
+    fn fits(&self, call: &Call) -> bool {
+        // For each position, whether the parts so far can end just before that operand.
+        let mut reached = vec![false; call.operands.len() + 1];
+        reached[0] = true;
+        self.0.iter().all(|part| match part {
+            Part::Flags { given, any_of } => any_of.iter().any(|flag| call.has_flag(flag)) == *given,
+            Part::Operand(globs) => call.advance(globs, &mut reached),
+        })
+    }
+}
+
+/// Rows of programs, a pattern and a value. A long script searches and parses them once for each program.
+pub struct Rows<T: 'static> {
+    all: &'static [(&'static str, &'static str, T)],
+    by_program: Vec<(String, Vec<(Pattern<'static>, T)>)>,
+}
+
+impl<T: Copy> Rows<T> {
+    pub fn new(all: &'static [(&'static str, &'static str, T)]) -> Self {
+        Self { all, by_program: Vec::new() }
+    }
+
+    /// The value of the first row that fits.
+    pub fn find(&mut self, call: &Call) -> Option<T> {
+        let at =
+            self.by_program.iter().position(|(program, _)| program == call.program).unwrap_or_else(|| {
+                let own = self.all.iter().filter(|(programs, ..)| lists_any_case(programs, call.program));
+                let rows = own.map(|&(_, pattern, value)| (Pattern::new(pattern), value)).collect();
+                self.by_program.push((call.program.to_owned(), rows));
+                self.by_program.len() - 1
+            });
+        self.by_program[at].1.iter().find(|(pattern, _)| pattern.fits(call)).map(|&(_, value)| value)
     }
 }
 
@@ -133,15 +159,16 @@ fn operands(words: &[String]) -> impl Iterator<Item = (usize, bool)> {
 
 /// The tool that a launcher starts, with its words.
 fn launched<'a>(program: &str, words: &'a [String]) -> Option<(&'a str, &'a [String])> {
-    let (_, tools) =
-        LAUNCHERS.iter().find(|(names, _)| names.split(' ').any(|name| glob::matches(name, program)))?;
+    let (_, tools) = LAUNCHERS.iter().find(|(names, _)| {
+        lists(names, program) || names.strip_suffix('*').is_some_and(|start| program.starts_with(start))
+    })?;
     for (at, may_be_value) in operands(words) {
         let name = path::file_name(&words[at]).split('@').next()?;
-        if is_listed(tools, name) {
+        if lists_any_case(tools, name) {
             return Some((name, &words[at + 1..]));
         }
         let names_workspace = words[..at].last().is_some_and(|word| word == "workspace");
-        if !may_be_value && !names_workspace && !is_listed(LAUNCHING, name) {
+        if !may_be_value && !names_workspace && !lists_any_case(LAUNCHING, name) {
             break;
         }
     }

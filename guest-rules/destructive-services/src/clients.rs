@@ -1,9 +1,9 @@
 //! Database clients: which language each speaks, and what the scripts given to it would lose.
 
 use hookward_sdk::path::{self, Place};
-use hookward_sdk::{Command, Event, glob, unknown};
+use hookward_sdk::{Command, Event, glob, lists_any_case, unknown};
 
-use crate::call::{Call, is_listed};
+use crate::call::{Call, Rows};
 use crate::hazards::{DROP, EMPTY, Hazard, OVERWRITE};
 use crate::lexer::{Dialect, Token, tokens};
 use crate::scripts::Scripts;
@@ -45,24 +45,35 @@ pub fn programs() -> impl Iterator<Item = &'static str> {
     SQL_CLIENTS.iter().map(|&(programs, ..)| programs).chain([MONGO])
 }
 
-pub fn hazards(event: &Event, scripts: &Scripts, command: &Command, call: &Call) -> Vec<&'static Hazard> {
-    if is_listed(REDIS, call.program) {
+pub fn sql_rows() -> Rows<Dialect> {
+    Rows::new(SQL_CLIENTS)
+}
+
+/// `dialect` is that of the SQL that the call takes, if it takes any.
+pub fn hazards(
+    event: &Event,
+    scripts: &Scripts,
+    command: &Command,
+    call: &Call,
+    dialect: Option<Dialect>,
+) -> Vec<&'static Hazard> {
+    if lists_any_case(REDIS, call.program) {
         let flushes = |line: &str| {
-            line.split_ascii_whitespace().next().is_some_and(|verb| Token::Word(verb).is("flushall flushdb"))
+            line.split_ascii_whitespace()
+                .next()
+                .is_some_and(|verb| Token::Word(verb).is(&["flushall", "flushdb"]))
         };
         let flushed = scripts.read_by(command, &[]).iter().any(|script| script.lines().any(flushes));
         return Vec::from_iter(flushed.then_some(EMPTY));
     }
-    let is_mongo = is_listed(MONGO, call.program);
-    let client =
-        SQL_CLIENTS.iter().find(|(programs, when, _)| is_listed(programs, call.program) && call.fits(when));
-    if client.is_none() && !is_mongo {
+    let is_mongo = lists_any_case(MONGO, call.program);
+    if dialect.is_none() && !is_mongo {
         return Vec::new();
     }
     let inline: Vec<&str> = call.words.iter().map(|word| without_option(word)).collect();
     let read = scripts.read_by(command, &inline);
     let all = inline.iter().copied().chain(read.iter().map(String::as_str));
-    let Some(&(.., dialect)) = client else { return all.flat_map(mongo_hazards).collect() };
+    let Some(dialect) = dialect else { return all.flat_map(mongo_hazards).collect() };
     if !all.clone().any(sql::may_lose_data) {
         return Vec::new();
     }
@@ -94,20 +105,20 @@ fn mongo_hazards(script: &str) -> impl Iterator<Item = &'static Hazard> {
 
 /// Whether this is `redis-cli keys '*'`, or the same with `--scan`.
 pub fn lists_every_key(call: &Call) -> bool {
-    is_listed(REDIS, call.program)
+    lists_any_case(REDIS, call.program)
         && (call.fits("--scan !--pattern") || call.words.last().is_some_and(|word| word == "*"))
 }
 
 /// Whether this deletes Redis keys that another command names.
 pub fn deletes_listed_keys(call: &Call) -> bool {
-    is_listed(REDIS, call.program)
+    lists_any_case(REDIS, call.program)
         && call.fits("del|unlink")
         && call.words.last().is_some_and(|word| word.starts_with(unknown::MARK))
 }
 
 /// Whether a file database is in memory, read-only or in a temp directory.
 fn is_throwaway(event: &Event, command: &Command, call: &Call) -> bool {
-    if !is_listed("sqlite sqlite3 litecli duckdb", call.program) {
+    if !lists_any_case("sqlite sqlite3 litecli duckdb", call.program) {
         return false;
     }
     let mut words = call.words.iter();

@@ -1,8 +1,8 @@
 //! `kubectl delete`, which is ordinary or not by the kind of thing that it deletes.
 
-use hookward_sdk::{Syntax, unknown};
+use hookward_sdk::{Syntax, lists_any_case, unknown};
 
-use crate::call::{Call, is_listed};
+use crate::call::Call;
 use crate::hazards::{Hazard, KUBERNETES};
 
 pub const PROGRAMS: &str = "kubectl oc";
@@ -18,7 +18,10 @@ const SYNTAX: Syntax = Syntax::with_values(
 );
 
 pub fn hazard(call: &Call) -> Option<&'static Hazard> {
-    if !is_listed(PROGRAMS, call.program) || !call.fits("delete") {
+    if !lists_any_case(PROGRAMS, call.program)
+        || !call.words.iter().any(|word| word == "delete")
+        || !call.fits("delete")
+    {
         return None;
     }
     let arguments = SYNTAX.parse(call.words);
@@ -34,6 +37,6 @@ pub fn hazard(call: &Call) -> Option<&'static Hazard> {
 fn is_lasting(target: &str) -> bool {
     let kind = target.split(['/', '.']).next().unwrap_or_default().to_ascii_lowercase();
     unknown::is_in(&kind)
-        || is_listed(LASTING_KINDS, &kind)
-        || kind.strip_suffix('s').is_some_and(|singular| is_listed(LASTING_KINDS, singular))
+        || lists_any_case(LASTING_KINDS, &kind)
+        || kind.strip_suffix('s').is_some_and(|singular| lists_any_case(LASTING_KINDS, singular))
 }

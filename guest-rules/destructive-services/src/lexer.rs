@@ -1,7 +1,5 @@
 //! Splits a database script into tokens, so that strings, comments and quoted names are never statements.
 
-use crate::call::is_listed;
-
 #[derive(Clone, Copy, PartialEq)]
 pub enum Dialect {
     Standard,
@@ -21,9 +19,16 @@ pub enum Token<'a> {
 }
 
 impl<'a> Token<'a> {
-    /// Whether it is one of these keywords, which have spaces between them.
-    pub fn is(self, keywords: &str) -> bool {
-        matches!(self, Self::Word(word) if is_listed(keywords, word))
+    /// Whether it is one of these keywords, in any letter case.
+    pub fn is(self, keywords: &[&str]) -> bool {
+        let Self::Word(word) = self else { return false };
+        // This runs many times for each word, and the length settles most comparisons.
+        for keyword in keywords {
+            if keyword.len() == word.len() && keyword.eq_ignore_ascii_case(word) {
+                return true;
+            }
+        }
+        false
     }
 
     pub fn name(self) -> Option<&'a str> {
@@ -64,7 +69,7 @@ fn next<'a>(text: &'a str, dialect: Dialect, previous: Token) -> Option<(Option<
             return Some((None, text[3..].trim_start_matches(|c: char| c.is_ascii_digit())));
         }
         [b'/', b'*', ..] => return Some((None, until(&text[2..], "*/").1)),
-        [b'\'' | b'"' | b'`', ..] => quoted(text, dialect != Dialect::Standard || previous.is("e")),
+        [b'\'' | b'"' | b'`', ..] => quoted(text, dialect != Dialect::Standard || previous.is(&["e"])),
         [b'\\', b'g' | b'G', b' ' | b'\n', ..] => (Token::Symbol(b';'), &text[2..]),
         [first @ (b'\\' | b'.'), ..] if is_sql && (*first == b'\\' || starts_statement) => {
             let (line, rest) = text.split_at(text.find(['\n', ';']).unwrap_or(text.len()));

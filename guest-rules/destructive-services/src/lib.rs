@@ -28,7 +28,7 @@ fn programs() -> Vec<String> {
 
 fn check(event: &Event) -> Verdict {
     let scripts = Scripts::new(event);
-    let mut table = table::Table::default();
+    let (mut table, mut sql_clients) = (table::rows(), clients::sql_rows());
     let mut verdict = Verdict::Pass;
     let mut every_key_is_listed = false;
     let commands = event.commands_among(&programs());
@@ -44,8 +44,9 @@ fn check(event: &Event) -> Verdict {
         }
         every_key_is_listed |= clients::lists_every_key(&call);
         let sweep = (every_key_is_listed && clients::deletes_listed_keys(&call)).then_some(hazards::EMPTY);
-        let by_words = [sweep, table.hazard(&call), kubernetes::hazard(&call), requests::hazard(&call)];
-        let by_script = clients::hazards(event, &scripts, command, &call);
+        let listed = table.find(&call).filter(|_| !table::is_ordinary(&call));
+        let by_words = [sweep, listed, kubernetes::hazard(&call), requests::hazard(&call)];
+        let by_script = clients::hazards(event, &scripts, command, &call, sql_clients.find(&call));
         let mut reported = Vec::new();
         for hazard in by_words.into_iter().flatten().chain(by_script) {
             if !reported.contains(&hazard) {

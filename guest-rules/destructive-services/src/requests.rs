@@ -1,8 +1,8 @@
 //! HTTP DELETE requests whose address shows that they take a whole repository or search index.
 
-use hookward_sdk::glob;
+use hookward_sdk::{glob, lists_any_case};
 
-use crate::call::{Call, is_listed};
+use crate::call::Call;
 use crate::hazards::{DROP, Hazard, REPOSITORY};
 
 pub const PROGRAMS: &str = "gh glab curl http https xh";
@@ -19,11 +19,13 @@ const ADDRESSES: &[(&str, &str, &Hazard)] = &[
 pub fn hazard(call: &Call) -> Option<&'static Hazard> {
     let is_delete = |word: &String| {
         let method = word.rsplit(['=', 'X']).next().unwrap_or_default();
-        is_listed("delete", method)
+        lists_any_case("delete", method)
     };
+    if !lists_any_case(PROGRAMS, call.program) || !call.words.iter().any(is_delete) {
+        return None;
+    }
     let (.., hazard) = ADDRESSES.iter().find(|(programs, pattern, _)| {
-        is_listed(programs, call.program)
-            && call.words.iter().any(is_delete)
+        lists_any_case(programs, call.program)
             && call.words.iter().any(|word| glob::matches_path(pattern, address(word)))
     })?;
     Some(hazard)

@@ -5,14 +5,36 @@ use hookward_sdk::unknown;
 use crate::hazards::{DROP, EMPTY, Hazard, OVERWRITE};
 use crate::lexer::{Dialect, Token, tokens};
 
-const HOLDS_DATA: &str = "table tables database schema keyspace tablespace owned columnfamily measurement";
+const HOLDS_DATA: &[&str] = &[
+    "table",
+    "tables",
+    "database",
+    "schema",
+    "keyspace",
+    "tablespace",
+    "owned",
+    "columnfamily",
+    "measurement",
+];
 
 /// What ALTER TABLE can drop without losing data. Anything else is a column or a partition.
-const HOLDS_NO_DATA: &str =
-    "constraint index key primary foreign check default not identity expression trigger projection";
+const HOLDS_NO_DATA: &[&str] = &[
+    "constraint",
+    "index",
+    "key",
+    "primary",
+    "foreign",
+    "check",
+    "default",
+    "not",
+    "identity",
+    "expression",
+    "trigger",
+    "projection",
+];
 
 /// Statements that name an action without carrying it out.
-const DESCRIBING: &str = "create grant revoke show help describe comment explain";
+const DESCRIBING: &[&str] = &["create", "grant", "revoke", "show", "help", "describe", "comment", "explain"];
 
 /// How far SQL inside a string that is executed is followed.
 const MAX_DEPTH: u8 = 4;
@@ -50,7 +72,7 @@ impl Session {
     fn script(&mut self, script: &str, depth: u8) {
         let mut statement = Vec::new();
         for token in tokens(script, self.dialect).chain([Token::Symbol(b';')]) {
-            if !matches!(token, Token::Symbol(b';') | Token::Directive(_)) && !token.is("go") {
+            if !matches!(token, Token::Symbol(b';') | Token::Directive(_)) && !token.is(&["go"]) {
                 statement.push(token);
                 continue;
             }
@@ -63,24 +85,25 @@ impl Session {
 
     fn statement(&mut self, statement: &[Token], runs_its_result: bool, depth: u8) {
         let Some(first) = statement.first() else { return };
-        let has = |keywords| statement.iter().any(|token| token.is(keywords));
+        let has = |keywords: &[&str]| statement.iter().any(|token| token.is(keywords));
         if self.in_routine {
-            self.in_routine = !first.is("end delimiter") || is_at(statement, 1, "if loop while case");
-        } else if first.is("create") {
-            self.in_routine = has("begin") && has("trigger procedure function") && !has("end");
+            self.in_routine =
+                !first.is(&["end", "delimiter"]) || is_at(statement, 1, &["if", "loop", "while", "case"]);
+        } else if first.is(&["create"]) {
+            self.in_routine = has(&["begin"]) && has(&["trigger", "procedure", "function"]) && !has(&["end"]);
             self.remember_table(statement);
-        } else if first.is("begin start") && statement.len() <= 2 {
+        } else if first.is(&["begin", "start"]) && statement.len() <= 2 {
             self.transaction = self.transaction.or(Some(self.hazards.len()));
-        } else if first.is("commit end rollback") && !has("to") {
-            let undone = first.is("rollback") && self.dialect == Dialect::Standard;
+        } else if first.is(&["commit", "end", "rollback"]) && !has(&["to"]) {
+            let undone = first.is(&["rollback"]) && self.dialect == Dialect::Standard;
             if let Some(before) = self.transaction.take().filter(|_| undone) {
                 self.hazards.truncate(before);
             }
-        } else if !first.is(DESCRIBING) || (first.is("explain") && has("analyze analyse")) {
-            self.opens_another |= first.is("attach");
-            let mut executes = runs_its_result || first.is("do prepare");
+        } else if !first.is(DESCRIBING) || (first.is(&["explain"]) && has(&["analyze", "analyse"])) {
+            self.opens_another |= first.is(&["attach"]);
+            let mut executes = runs_its_result || first.is(&["do", "prepare"]);
             for (at, token) in statement.iter().enumerate() {
-                executes |= token.is("execute exec");
+                executes |= token.is(&["execute", "exec"]);
                 match token {
                     Token::Quoted(code) if executes && depth < MAX_DEPTH => self.script(code, depth + 1),
                     Token::Word(_) => self.hazards.extend(self.action(statement, at, depth > 0)),
@@ -91,9 +114,9 @@ impl Session {
     }
 
     fn remember_table(&mut self, statement: &[Token]) {
-        let at = if is_at(statement, 1, "temp temporary") { 2 } else { 1 };
+        let at = if is_at(statement, 1, &["temp", "temporary"]) { 2 } else { 1 };
         // With IF NOT EXISTS, the table may be an old one.
-        if is_at(statement, at, "table") && !is_at(statement, at + 1, "if") {
+        if is_at(statement, at, &["table"]) && !is_at(statement, at + 1, &["if"]) {
             let name = sole_name(&statement[at + 1..]).filter(|_| self.own_tables.len() < MAX_OWN_TABLES);
             self.own_tables.extend(name.map(str::to_owned));
         }
@@ -103,34 +126,37 @@ impl Session {
     /// A `fragment` is a string that may be completed before it runs.
     fn action(&self, statement: &[Token], at: usize, fragment: bool) -> Option<&'static Hazard> {
         let (verb, rest) = (statement[at], &statement[at + 1..]);
-        if !verb.is("drop truncate delete update") {
+        if !verb.is(&["drop", "truncate", "delete", "update"]) {
             return None;
         }
         let before = statement[..at].last();
-        let leads = before.is_none_or(|token| token.is("begin loop analyze"));
-        let hazard = if verb.is("drop") {
-            let alters = statement[0].is("alter") && is_at(statement, 1, "table");
-            let cascades = is_at(rest, 0, "type domain extension") && rest.last()?.is("cascade");
+        let leads = before.is_none_or(|token| token.is(&["begin", "loop", "analyze"]));
+        let hazard = if verb.is(&["drop"]) {
+            let alters = statement[0].is(&["alter"]) && is_at(statement, 1, &["table"]);
+            let cascades = is_at(rest, 0, &["type", "domain", "extension"]) && rest.last()?.is(&["cascade"]);
             (is_at(rest, 0, HOLDS_DATA) || cascades || (alters && !is_at(rest, 0, HOLDS_NO_DATA)))
                 .then_some(DROP)
-        } else if verb.is("truncate") {
+        } else if verb.is(&["truncate"]) {
             let has_target = rest.first().map_or(fragment, |token| token.name().is_some());
-            (is_at(rest, 0, "table partition") || (leads && has_target)).then_some(EMPTY)
-        } else if before.is_some_and(|token| token.is("on for do key then")) && !is_at(rest, 0, "from") {
+            (is_at(rest, 0, &["table", "partition"]) || (leads && has_target)).then_some(EMPTY)
+        } else if before.is_some_and(|token| token.is(&["on", "for", "do", "key", "then"]))
+            && !is_at(rest, 0, &["from"])
+        {
             None
-        } else if verb.is("delete") {
-            let is_statement = is_at(rest, 0, "from") || (leads && !rest.is_empty());
+        } else if verb.is(&["delete"]) {
+            let is_statement = is_at(rest, 0, &["from"]) || (leads && !rest.is_empty());
             (is_statement && reaches_every_row(rest)).then_some(EMPTY)
         } else {
-            (clause(rest).any(|(_, token)| token.is("set")) && reaches_every_row(rest)).then_some(OVERWRITE)
+            (clause(rest).any(|(_, token)| token.is(&["set"])) && reaches_every_row(rest))
+                .then_some(OVERWRITE)
         };
-        let keywords = rest.iter().take_while(|token| token.is("table from if exists")).count();
+        let keywords = rest.iter().take_while(|token| token.is(&["table", "from", "if", "exists"])).count();
         let is_own = |name| self.own_tables.iter().any(|own| own == name);
         hazard.filter(|_| !sole_name(&rest[keywords..]).is_some_and(is_own))
     }
 }
 
-fn is_at(tokens: &[Token], at: usize, keywords: &str) -> bool {
+fn is_at(tokens: &[Token], at: usize, keywords: &[&str]) -> bool {
     tokens.get(at).is_some_and(|token| token.is(keywords))
 }
 
@@ -144,7 +170,9 @@ fn clause<'a>(tokens: &[Token<'a>]) -> impl Iterator<Item = (usize, Token<'a>)> 
     let mut depth = 0;
     let with_depth = tokens.iter().enumerate().map_while(move |(at, &token)| {
         depth += i32::from(token == Token::Symbol(b'(')) - i32::from(token == Token::Symbol(b')'));
-        let ends = depth < 0 || token.is("delete update") || (depth == 0 && token.is("returning select"));
+        let ends = depth < 0
+            || token.is(&["delete", "update"])
+            || (depth == 0 && token.is(&["returning", "select"]));
         (!ends).then_some((depth, at, token))
     });
     with_depth.filter(|(depth, ..)| *depth == 0).map(|(_, at, token)| (at, token))
@@ -152,10 +180,10 @@ fn clause<'a>(tokens: &[Token<'a>]) -> impl Iterator<Item = (usize, Token<'a>)> 
 
 fn reaches_every_row(tokens: &[Token]) -> bool {
     let outer: Vec<_> = clause(tokens).collect();
-    if outer.iter().any(|(_, token)| token.is("limit top join")) {
+    if outer.iter().any(|(_, token)| token.is(&["limit", "top", "join"])) {
         return false;
     }
-    let Some(&(start, _)) = outer.iter().find(|(_, token)| token.is("where")) else { return true };
+    let Some(&(start, _)) = outer.iter().find(|(_, token)| token.is(&["where"])) else { return true };
     let end = outer.last().map_or(start, |&(at, _)| at);
     is_always_true(&tokens[start + 1..=end], 0)
 }
@@ -164,7 +192,7 @@ fn is_always_true(condition: &[Token], depth: u8) -> bool {
     use Token::{Symbol, Word};
     for (operator, needs_all) in [("or", false), ("and", true)] {
         let mut cuts: Vec<usize> =
-            clause(condition).filter(|(_, token)| token.is(operator)).map(|(at, _)| at).collect();
+            clause(condition).filter(|(_, token)| token.is(&[operator])).map(|(at, _)| at).collect();
         if !cuts.is_empty() {
             cuts.push(condition.len());
             let mut start = 0;
@@ -175,10 +203,10 @@ fn is_always_true(condition: &[Token], depth: u8) -> bool {
     }
     match *condition {
         [Symbol(b'('), ref inner @ .., Symbol(b')')] => depth < MAX_DEPTH && is_always_true(inner, depth + 1),
-        [only] => only.is("true 1"),
+        [only] => only.is(&["true", "1"]),
         [left, Symbol(b'='), right] => left == right && !left.name().is_some_and(unknown::is_in),
         [Word("1"), Symbol(b'>'), Word("0")] | [Word("0"), Symbol(b'<'), Word("1")] => true,
-        [_, operator, Token::Quoted("%")] => operator.is("like ilike"),
+        [_, operator, Token::Quoted("%")] => operator.is(&["like", "ilike"]),
         _ => false,
     }
 }

@@ -1,8 +1,10 @@
-//! The commands that destroy by their words alone. [`Call::fits`] explains the patterns.
+//! The commands that destroy by their words alone. [`crate::call::Pattern`] explains the patterns.
 //!
 //! A program that is new here also needs a trigger in `rule.toml`.
 
-use crate::call::{Call, is_listed};
+use hookward_sdk::lists_any_case;
+
+use crate::call::{Call, Rows};
 use crate::hazards::{
     CLOUD, CLOUD_ACCOUNT, DESTROY, DROP, EMPTY, Hazard, KUBERNETES, REPOSITORY, RESET, STATE, STORAGE, VOLUME,
 };
@@ -154,26 +156,12 @@ const DESTRUCTIVE: &[(&str, &str, &Hazard)] = &[
     ("gh glab", "repo|project delete", REPOSITORY),
 ];
 
-/// The rows of each program met so far, so that a long script searches the table once for each.
-#[derive(Default)]
-pub struct Table(Vec<(String, Vec<(&'static str, &'static Hazard)>)>);
+pub fn rows() -> Rows<&'static Hazard> {
+    Rows::new(DESTRUCTIVE)
+}
 
-impl Table {
-    pub fn hazard(&mut self, call: &Call) -> Option<&'static Hazard> {
-        let at = self.0.iter().position(|(program, _)| program == call.program).unwrap_or_else(|| {
-            let rows = DESTRUCTIVE.iter().filter(|(programs, ..)| is_listed(programs, call.program));
-            self.0.push((
-                call.program.to_owned(),
-                rows.map(|&(_, pattern, hazard)| (pattern, hazard)).collect(),
-            ));
-            self.0.len() - 1
-        });
-        let &(_, hazard) = self.0[at].1.iter().find(|(pattern, _)| call.fits(pattern))?;
-        let is_ordinary = ORDINARY
-            .iter()
-            .any(|(programs, pattern)| is_listed(programs, call.program) && call.fits(pattern));
-        (!is_ordinary).then_some(hazard)
-    }
+pub fn is_ordinary(call: &Call) -> bool {
+    ORDINARY.iter().any(|(programs, pattern)| lists_any_case(programs, call.program) && call.fits(pattern))
 }
 
 pub fn programs() -> impl Iterator<Item = &'static str> {

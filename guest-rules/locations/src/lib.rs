@@ -3,16 +3,7 @@
 //! A match that stops a call ignores letter case, as macOS does. A match that lets one pass does not.
 
 use hookward_sdk::path::{self, Place, Places};
-use hookward_sdk::{File, unknown};
-
-/// Whether `word` is in a list with spaces between its words, in any letter case.
-pub fn lists(list: &str, word: &str) -> bool {
-    any_listed(list, |listed| listed.len() == word.len() && begin_alike(listed, word.as_bytes()))
-}
-
-fn any_listed(list: &str, holds: impl Fn(&[u8]) -> bool) -> bool {
-    list.as_bytes().split(|&byte| byte == b' ').any(holds)
-}
+use hookward_sdk::{File, any_listed, unknown};
 
 /// Whether the shorter is the start of the longer. Paths mostly differ at the end, so it starts there.
 fn begin_alike(one: &[u8], other: &[u8]) -> bool {
@@ -46,10 +37,10 @@ pub fn is_within_any(path: &str, directories: &str) -> bool {
     any_listed(directories, |directory| holds(directory, path.as_bytes()))
 }
 
-/// The path as spelled, and where it leads if that is elsewhere and tells as much.
+/// The path as spelled, and where it leads if that is elsewhere.
 pub fn spellings(file: &File) -> (String, Option<String>) {
     let (path, resolved) = (file.path(), file.resolved());
-    let differs = resolved != path && !resolved.starts_with(unknown::MARK);
+    let differs = resolved != path;
     (path, differs.then_some(resolved))
 }
 
@@ -95,10 +86,17 @@ pub fn below_dot_git(path: &str) -> Option<&str> {
     None
 }
 
-/// The absolute form of a path from a config: under `~/`, absolute, or relative to the project.
+/// The absolute form of a path or glob from a config: under `~/`, absolute, from `**`, or relative to
+/// the project.
 pub fn anchored(places: &Places, spelled: &str) -> Option<String> {
     Some(match spelled.strip_prefix("~/") {
         Some(rest) => path::join(places.home.as_deref()?, rest),
+        None if spelled.starts_with("**") => spelled.to_owned(),
         None => path::join(&places.project, spelled),
     })
+}
+
+/// For a reason, whose subject is the file as spelled: where else the access leads, if it does.
+pub fn reached_at(file: &File, path: &str) -> String {
+    if path == file.path() { String::new() } else { [", at `", &unknown::show(path), "`"].concat() }
 }

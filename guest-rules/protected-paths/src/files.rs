@@ -1,8 +1,8 @@
 //! Whether one access changes a protected path.
 
 use hookward_sdk::path::{self, Place, Places};
-use hookward_sdk::{Event, File, Verdict, glob, unknown};
-use locations::{below_a_home, below_dot_git, is_within, lists, relative, without_private};
+use hookward_sdk::{Event, File, Verdict, glob, lists_any_case, unknown};
+use locations::{below_a_home, below_dot_git, is_within, relative, without_private};
 
 use crate::hazards::*;
 use crate::table::{self, IN_GIT, IN_HOME, IN_SYSTEM};
@@ -21,11 +21,11 @@ impl<'a> Judge<'a> {
         let mut guarded: Vec<_> = event.hookward_paths().into_iter().map(|path| (path, HOOKWARD)).collect();
         for path in event.agent_paths().into_iter().chain(table::MANAGED_SETTINGS.map(String::from)) {
             // People often have an agent add an MCP server, and these files cannot switch hooks off.
-            let lists_servers = lists(".mcp.json mcp.json mcp-config.json", path::file_name(&path));
+            let lists_servers = lists_any_case(".mcp.json mcp.json mcp-config.json", path::file_name(&path));
             guarded.push((path, if lists_servers { AGENT.asking() } else { AGENT }));
         }
         let absolute = |glob: &String| {
-            let glob = if glob.starts_with("**") { glob.clone() } else { locations::anchored(places, glob)? };
+            let glob = locations::anchored(places, glob)?;
             Some([glob.trim_end_matches('/'), "/**"].concat().to_ascii_lowercase())
         };
         Self { places, guarded, configured: globs.iter().filter_map(absolute).collect() }
@@ -45,7 +45,7 @@ impl<'a> Judge<'a> {
                     "move" => "moves away",
                     _ => "changes the permissions of",
                 };
-                verdict += hazard.finding(verb, path);
+                verdict += hazard.finding(verb, "a path", &locations::reached_at(file, path));
             }
         }
         verdict
@@ -117,7 +117,7 @@ impl<'a> Judge<'a> {
         let name = path::file_name(path);
         let reaches = match access {
             "write" => {
-                let is_agents_own = name.starts_with('.') && !lists(table::SHARED_DIRECTORIES, name);
+                let is_agents_own = name.starts_with('.') && !lists_any_case(table::SHARED_DIRECTORIES, name);
                 is_agents_own && (file.is_recursive() || !file.is_directory())
             }
             "permissions" => name.starts_with('.') && !file.is_filtered(),
@@ -164,7 +164,7 @@ fn is_upkeep(file: &File, access: &str, hazard: Hazard) -> bool {
         "chmod" if access == "permissions" && hazard.id == SSH.id => {
             let mode = command.operands().first().map_or("", |mode| mode.trim_start_matches('0'));
             let is_public = file.path().ends_with(".pub") || file.path().ends_with("/known_hosts");
-            lists("400 600 700 go-rwx og-rwx go-w go=", mode) || is_public && mode == "644"
+            lists_any_case("400 600 700 go-rwx og-rwx go-w go=", mode) || is_public && mode == "644"
         }
         _ => false,
     }

@@ -1,8 +1,7 @@
 //! `git config` commands that make git run a program.
 
 use hookward_sdk::path::Place;
-use hookward_sdk::{Command, Event, Syntax, Verdict, glob, unknown};
-use locations::lists;
+use hookward_sdk::{Command, Event, Syntax, Verdict, glob, lists_any_case, unknown};
 
 use crate::hazards::{GIT_CONFIG, GIT_HOOKS};
 
@@ -33,8 +32,8 @@ pub fn check(event: &Event, git: &Command) -> Verdict {
     }
     let (key, value) = match arguments.operands() {
         ["get" | "list", ..] => return Verdict::Pass,
-        ["edit"] => return GIT_CONFIG.finding("edits", "git's config"),
-        [] if arguments.has_flag("-e --edit") => return GIT_CONFIG.finding("edits", "git's config"),
+        ["edit"] => return GIT_CONFIG.finding("edits", "a file", ""),
+        [] if arguments.has_flag("-e --edit") => return GIT_CONFIG.finding("edits", "a file", ""),
         ["unset", key, ..] => (key, None),
         [key, ..] if arguments.has_flag("--unset --unset-all") => (key, None),
         ["set", key, value, ..] | [key, value, ..] => (key, Some(*value)),
@@ -47,9 +46,9 @@ pub fn check(event: &Event, git: &Command) -> Verdict {
             || is_among("alias.*") && value.starts_with(['!', unknown::MARK])
     };
     if is_among(HOOK_KEYS) {
-        GIT_HOOKS.finding("changes", key)
+        GIT_HOOKS.finding("changes", "a setting", "")
     } else if value.is_some_and(runs_program) {
-        GIT_CONFIG.finding("sets", key)
+        GIT_CONFIG.finding("changes", "a setting", "")
     } else {
         Verdict::Pass
     }
@@ -57,5 +56,6 @@ pub fn check(event: &Event, git: &Command) -> Verdict {
 
 fn is_usual(value: &str) -> bool {
     let is_plain = value.bytes().all(|byte| byte.is_ascii_alphanumeric() || b" -=%".contains(&byte));
-    is_plain && value.split_ascii_whitespace().next().is_none_or(|program| lists(USUAL_PROGRAMS, program))
+    is_plain
+        && value.split_ascii_whitespace().next().is_none_or(|program| lists_any_case(USUAL_PROGRAMS, program))
 }

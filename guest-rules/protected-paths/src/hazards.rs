@@ -6,7 +6,7 @@ use hookward_sdk::Verdict;
 pub struct Hazard {
     pub id: &'static str,
     denies: bool,
-    /// Completes "PATH, which".
+    /// Completes "a path that".
     what: &'static str,
     instead: &'static str,
 }
@@ -60,9 +60,8 @@ impl Hazard {
         Self { what: "holds protected settings or files", ..self.asking() }
     }
 
-    pub fn finding(self, verb: &str, object: &str) -> Verdict {
-        let reason =
-            ["this ", verb, " `", &hookward_sdk::unknown::show(object), "`, which ", self.what].concat();
+    pub fn finding(self, verb: &str, object: &str, elsewhere: &str) -> Verdict {
+        let reason = [verb, " ", object, " that ", self.what, elsewhere].concat();
         if self.denies { Verdict::deny(self.id, reason) } else { Verdict::ask(self.id, reason) }
             .instead(self.instead)
     }

@@ -1,7 +1,6 @@
 //! Commands that loosen, disable or remove hookward.
 
-use hookward_sdk::{Command, Event, Trigger, Verdict, unknown};
-use locations::lists;
+use hookward_sdk::{Command, Event, Trigger, Verdict, lists, lists_any_case, unknown};
 
 /// On macOS any letter case finds the program.
 const HOOKWARD_GLOB: &str = "[hH][oO][oO][kK][wW][aA][rR][dD]*";
@@ -45,34 +44,29 @@ fn is_ours(word: &str) -> bool {
 fn judge(command: &Command, is_looked_up: bool) -> Verdict {
     let program = command.program();
     let is_hookward =
-        lists("hookward hookward.exe", program) || is_looked_up && program.ends_with(unknown::MARK);
-    let is_agent = AGENTS.split(' ').any(|agent| agent == program);
-    let is_manager = is_agent || INSTALLERS.split(' ').any(|installer| installer == program);
+        lists_any_case("hookward hookward.exe", program) || is_looked_up && program.ends_with(unknown::MARK);
+    let is_agent = lists(AGENTS, program);
+    let is_manager = is_agent || lists(INSTALLERS, program);
     if !is_hookward && !is_manager || command.has_flag("-h --help --dry-run") {
         return Verdict::Pass;
     }
     let operands = command.operands();
-    let has = |list: &str| operands.iter().any(|operand| list.split(' ').any(|word| word == *operand));
+    let has = |list: &str| operands.iter().any(|operand| lists(list, operand));
     let verdict = match operands.first() {
-        Some(name) if is_hookward && lists(SUBCOMMANDS, name) => Verdict::deny(
-            "hookward-command",
-            ["`hookward ", name, "` changes what guards this agent"].concat(),
-        ),
-        Some(name) if is_hookward && unknown::is_in(name) && !unknown::is_in(program) => Verdict::ask(
-            "hookward-command",
-            "this hookward command is not known in advance, and may loosen it",
-        ),
+        Some(name) if is_hookward && lists_any_case(SUBCOMMANDS, name) => {
+            Verdict::deny("hookward-command", "changes what guards this agent")
+        }
+        Some(name) if is_hookward && unknown::is_in(name) && !unknown::is_in(program) => {
+            Verdict::ask("hookward-command", "is not known in advance, and may loosen hookward")
+        }
         _ if is_hookward => Verdict::Pass,
         _ if has(REMOVALS) && command.arguments().iter().any(|word| is_ours(word)) => {
-            Verdict::deny("hookward-command", "this removes or disables hookward")
+            Verdict::deny("hookward-command", "removes or disables hookward")
         }
         _ if is_agent
             && (has("disableAllHooks") && has("set") || has(REMOVALS) && takes_all(command, &operands)) =>
         {
-            Verdict::deny(
-                "hookward-command",
-                "this switches off hooks or plugins, which may include hookward",
-            )
+            Verdict::deny("hookward-command", "switches off hooks or plugins, which may include hookward")
         }
         _ => Verdict::Pass,
     };
@@ -81,7 +75,8 @@ fn judge(command: &Command, is_looked_up: bool) -> Verdict {
 
 /// Whether a removal is of every plugin or hook, or of one that is not known.
 fn takes_all(command: &Command, operands: &[&str]) -> bool {
-    let is_of_plugins = operands.iter().any(|word| lists("plugin plugins extension extensions hooks", word));
+    let is_of_plugins =
+        operands.iter().any(|word| lists_any_case("plugin plugins extension extensions hooks", word));
     let last = operands.last().copied().unwrap_or_default();
-    lists(ALL_HOOKS, last) || is_of_plugins && (command.has_flag("-a --all") || unknown::is_in(last))
+    lists_any_case(ALL_HOOKS, last) || is_of_plugins && (command.has_flag("-a --all") || unknown::is_in(last))
 }

@@ -2,7 +2,7 @@
 //!
 //! A program that is new here also needs a trigger in `rule.toml`.
 
-use hookward_sdk::{Command, Syntax};
+use hookward_sdk::{Command, Syntax, lists};
 
 struct Downloader {
     programs: &'static str,
@@ -39,21 +39,17 @@ const DOWNLOADERS: &[Downloader] = &[
     Downloader { programs: "openssl", subcommands: "s_client", ..PLAIN },
 ];
 
-pub fn is_listed(list: &str, name: &str) -> bool {
-    list.split(' ').any(|entry| entry == name)
-}
-
 pub fn is_url(text: &str) -> bool {
     text.starts_with("https://") || text.starts_with("http://")
 }
 
 /// If the command downloads, from where. The list is empty if that cannot be told.
 pub fn addresses(command: &Command) -> Option<Vec<&str>> {
-    let row = DOWNLOADERS.iter().find(|row| is_listed(row.programs, command.program()))?;
+    let row = DOWNLOADERS.iter().find(|row| lists(row.programs, command.program()))?;
     let arguments = command.parse(Syntax::with_values(row.valued));
     let mut urls = arguments.flag_values("--url");
     urls.extend(arguments.operands());
-    let fetches = row.subcommands.is_empty() || urls.iter().any(|word| is_listed(row.subcommands, word));
+    let fetches = row.subcommands.is_empty() || urls.iter().any(|word| lists(row.subcommands, word));
     if arguments.has_flag(row.diverting) {
         urls.clear();
     }
@@ -62,7 +58,7 @@ pub fn addresses(command: &Command) -> Option<Vec<&str>> {
 
 /// The address in `deno run URL`, `uv run URL` or `pipx run URL`.
 pub fn script_url(command: &Command) -> Option<Vec<&str>> {
-    if !is_listed("deno uv pipx", command.program()) {
+    if !lists("deno uv pipx", command.program()) {
         return None;
     }
     let arguments = command.parse(Syntax::with_values(

@@ -1,9 +1,9 @@
 //! Reads the program that an interpreter is given in the call, just far enough to see whether something
 //! downloaded reaches something that executes text.
 
-use hookward_sdk::{Command, Syntax, glob, unknown};
+use hookward_sdk::{Command, Syntax, glob, lists, unknown};
 
-use crate::downloads::{is_listed, is_url};
+use crate::downloads::is_url;
 
 /// Globs for interpreters, and the options whose value is a program.
 const INTERPRETERS: &[(&str, &str)] = &[
@@ -58,7 +58,7 @@ impl Program {
             arguments.flag_values(options).into_iter().filter(|&part| part != "e").collect();
         let code = match operand {
             _ if !parts.is_empty() => parts.join("\n"),
-            "-" => command.stdin()?.to_string(),
+            "" | "-" => command.stdin()?.to_string(),
             "eval" => rest.last()?.clone(),
             _ if arguments.has_flag("-pe") => operand.to_owned(),
             _ => return None,
@@ -82,7 +82,7 @@ impl Program {
         let mut downloaded = Vec::new();
         for statement in tokens.split(|&token| token == Token::End) {
             let has_download = statement.iter().any(|token| match *token {
-                Token::Name(name) => is_listed(FETCHING, name) || downloaded.contains(&name),
+                Token::Name(name) => lists(FETCHING, name) || downloaded.contains(&name),
                 Token::Text(text) => is_url(text),
                 _ => false,
             });
@@ -99,8 +99,7 @@ impl Program {
     /// If it downloads from addresses that it spells out, those.
     pub fn downloads(&self) -> Option<Vec<&str>> {
         let tokens = self.tokens();
-        let fetches =
-            tokens.iter().any(|token| matches!(token, Token::Name(name) if is_listed(FETCHING, name)));
+        let fetches = tokens.iter().any(|token| matches!(token, Token::Name(name) if lists(FETCHING, name)));
         Some(urls(&tokens)).filter(|urls| fetches && !urls.is_empty())
     }
 
@@ -179,8 +178,8 @@ fn executes(tokens: &[Token]) -> bool {
         let is_given_nothing = tokens[at + 1..].starts_with(&[Token::Symbol('('), Token::Symbol(')')]);
         let is_key = matches!(tokens.get(at + 1), Some(Token::Symbol(':' | '=')));
         let is_called = matches!(tokens.get(at + 1), Some(Token::Symbol('(' | '$') | Token::Name(_)));
-        let runs = (is_called && is_listed(EXECUTING_METHODS, name))
-            || (!is_method && is_listed(EXECUTING_FUNCTIONS, name));
+        let runs =
+            (is_called && lists(EXECUTING_METHODS, name)) || (!is_method && lists(EXECUTING_FUNCTIONS, name));
         let is_in_regex = [tokens[..at].last(), tokens.get(at + 1)].contains(&Some(&Token::Symbol('/')));
         runs && !is_given_nothing && !is_key && !is_in_regex
     })

@@ -7,7 +7,7 @@ mod downloads;
 mod inline;
 mod trust;
 
-use hookward_sdk::{Command, Event, Prepared, Verdict, unknown};
+use hookward_sdk::{Command, Event, Prepared, Verdict};
 
 use inline::Program;
 
@@ -47,13 +47,13 @@ fn check(event: &Event, config: &Config) -> Verdict {
             let one_liner = Program::of(&source);
             let urls = downloads::addresses(&source).or_else(|| one_liner.as_ref()?.downloads());
             if urls.is_some_and(|urls| !config.trusts(&urls)) {
-                let reason = ["this runs what `", source.program(), "` downloads, before anyone has read it"];
-                verdict += Verdict::ask("download-run", reason.concat()).about(&source);
+                let reason = "downloads code that this call runs, before anyone has read it";
+                verdict += Verdict::ask("download-run", reason).about(&source);
             }
         }
         let fetched = program.as_ref().and_then(Program::runs_download);
         if fetched.or_else(|| downloads::script_url(&command)).is_some_and(|urls| !config.trusts(&urls)) {
-            let reason = "this downloads code and runs it, before anyone has read it";
+            let reason = "downloads code and runs it, before anyone has read it";
             verdict += Verdict::ask("inline-download", reason).about(&command);
         }
     }
@@ -79,10 +79,6 @@ fn code_sources(command: &Command, program: Option<&Program>) -> Vec<Command> {
             sources
         }
         Some(program) if program.has_unknown_data_only() => Vec::new(),
-        // As in `curl URL | $SHELL`.
-        None if unknown::is_in(command.program()) && command.operands().is_empty() => {
-            command.piped_from().into_iter().chain(command.runs_output_of()).collect()
-        }
         _ => command.runs_output_of(),
     }
 }

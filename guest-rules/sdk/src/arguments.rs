@@ -2,6 +2,40 @@
 //!
 //! Options are listed in one string with spaces between them: `"-f --force"`.
 
+/// Whether `holds` for an entry of a list with spaces between its entries. It takes a fraction of the
+/// fuel that `split` does.
+#[inline(always)]
+pub fn any_listed<'a>(list: &'a str, mut holds: impl FnMut(&'a [u8]) -> bool) -> bool {
+    let (list, mut start) = (list.as_bytes(), 0);
+    while start < list.len() {
+        let mut end = start;
+        while end < list.len() && list[end] != b' ' {
+            end += 1;
+        }
+        if end > start && holds(&list[start..end]) {
+            return true;
+        }
+        start = end + 1;
+    }
+    false
+}
+
+/// Whether `word` is in a list with spaces between its entries.
+///
+/// ```
+/// # use hookward_sdk::{lists, lists_any_case};
+/// assert!(lists("curl wget", "wget") && !lists("curl wget", "get") && !lists("", ""));
+/// assert!(lists_any_case("drop delete", "DROP") && !lists("drop delete", "DROP"));
+/// ```
+pub fn lists(list: &str, word: &str) -> bool {
+    any_listed(list, |entry| entry.len() == word.len() && entry == word.as_bytes())
+}
+
+/// Like [`lists`], in any letter case.
+pub fn lists_any_case(list: &str, word: &str) -> bool {
+    any_listed(list, |entry| entry.len() == word.len() && entry.eq_ignore_ascii_case(word.as_bytes()))
+}
+
 /// How a program, or one of its subcommands, reads its options.
 ///
 /// ```
@@ -49,10 +83,14 @@ struct Flag<'a> {
 
 impl Flag<'_> {
     fn is_among(self, spellings: &str, abbreviated: bool) -> bool {
-        spellings.split_ascii_whitespace().any(|spelling| match spelling.strip_prefix("--") {
-            Some(name) if abbreviated => self.long && !self.name.is_empty() && name.starts_with(self.name),
-            Some(name) => self.long && name == self.name,
-            None => !self.long && spelling.strip_prefix('-') == Some(self.name),
+        let name = self.name.as_bytes();
+        any_listed(spellings, |spelling| match spelling {
+            [b'-', b'-', whole @ ..] if abbreviated => {
+                self.long && !name.is_empty() && whole.starts_with(name)
+            }
+            [b'-', b'-', whole @ ..] => self.long && whole == name,
+            [b'-', short @ ..] => !self.long && short == name,
+            _ => false,
         })
     }
 }

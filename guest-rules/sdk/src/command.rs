@@ -124,9 +124,7 @@ impl Deref for Command {
 impl Syntax<'static> {
     /// The syntax of the options before a well-known program's subcommand. For others, [`Self::PLAIN`].
     pub fn before_subcommand_of(program: &str) -> Self {
-        let row = GLOBAL_OPTIONS
-            .iter()
-            .find(|(programs, _)| programs.split_ascii_whitespace().any(|p| p == program));
+        let row = GLOBAL_OPTIONS.iter().find(|(programs, _)| crate::lists(programs, program));
         row.map_or(Self::PLAIN, |(_, options)| Self::with_values(options))
     }
 }

@@ -18,7 +18,21 @@ use crate::unknown;
 
 /// Whether all of `text` matches. A `/` is a character like any other.
 pub fn matches(pattern: &str, text: &str) -> bool {
-    wildcard::<Chars>(pattern.chars(), text.chars(), '*', |wanted, found| wanted == '?' || wanted == found)
+    // Most comparisons are settled by the literal start, where bytes cost far less fuel than characters.
+    let (wanted, found) = (pattern.as_bytes(), text.as_bytes());
+    let mut same = 0;
+    while same < wanted.len() && wanted[same] != b'*' && wanted[same] != b'?' {
+        if same >= found.len() || wanted[same] != found[same] {
+            return false;
+        }
+        same += 1;
+    }
+    let fits = |wanted, found| wanted == '?' || wanted == found;
+    match &wanted[same..] {
+        [] => same == found.len(),
+        [b'*'] => true,
+        _ => wildcard::<Chars>(pattern[same..].chars(), text[same..].chars(), '*', fits),
+    }
 }
 
 /// Whether a path matches, name by name. `*` stays within a name, and `**` is any number of names.

@@ -45,7 +45,7 @@ pub mod bindings;
 #[doc(hidden)]
 pub mod export;
 
-pub use arguments::{Arguments, Subcommand, Syntax};
+pub use arguments::{Arguments, Subcommand, Syntax, any_listed, lists, lists_any_case};
 pub use bindings::hookward::rule::console::{print, set_exit_code};
 pub use bindings::hookward::rule::events::{Edit, Text};
 pub use command::Command;

@@ -73,9 +73,9 @@ impl Judge<'_> {
             return Verdict::Pass;
         }
         let reason = if path == file.path() {
-            ["it ", kind.what].concat()
+            kind.what.to_owned()
         } else {
-            ["it leads to `", &path, "`, which ", kind.what].concat()
+            ["leads to `", &path, "`, which ", kind.what].concat()
         };
         if moves {
             return Verdict::ask("move", reason + ", and would not be guarded under another name")
@@ -126,12 +126,11 @@ impl Judge<'_> {
     fn is_listed(&self, path: &str, globs: &[String]) -> bool {
         let places = self.event.places();
         globs.iter().any(|glob| {
-            let whole = match (glob.strip_prefix("~/"), &places.home) {
-                (Some(rest), Some(home)) if !path.starts_with('~') => path::join(home, rest),
-                _ if glob.starts_with("**") || glob.starts_with("~/") => glob.clone(),
-                _ => path::join(&places.project, glob),
-            };
-            glob::matches_path(&whole.to_ascii_lowercase(), &path.to_ascii_lowercase())
+            let is_remote_home = path.starts_with('~') && glob.starts_with("~/");
+            let whole = if is_remote_home { Some(glob.clone()) } else { locations::anchored(places, glob) };
+            whole.is_some_and(|whole| {
+                glob::matches_path(&whole.to_ascii_lowercase(), &path.to_ascii_lowercase())
+            })
         })
     }
 

@@ -69,8 +69,10 @@ impl Target<'_> {
         let name = path::file_name(path);
         let bare: String = name.chars().filter(|&c| !(self.is_pattern && c == '*')).collect();
         // `*`, `*.json` and `.git*` fit secret names too, but are ordinary searches.
+        // Nor is `.$$` aimed at anything: only its dot is known.
+        let is_hidden = name.starts_with('.') && !(bare == "." && unknown::is_in(path::file_name(self.path)));
         let is_aimed_at = |glob: &str| {
-            (name.starts_with('.') || name.starts_with("id_"))
+            (is_hidden || name.starts_with("id_"))
                 && (glob == ".env" || glob == ".env.*" || glob.starts_with("id_"))
                 && glob::matches(name, glob.trim_end_matches('*'))
         };

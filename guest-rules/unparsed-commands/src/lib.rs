@@ -4,7 +4,7 @@ use hookward_sdk::{Event, Verdict};
 
 fn check(event: &Event) -> Verdict {
     let unreadable = |cause: &String| {
-        Verdict::ask("unreadable", format!("part of this call cannot be read, so it is unchecked: {cause}"))
+        Verdict::ask("unreadable", "leaves a part of this call unchecked")
             .instead("write it as plain shell commands, or split it into shorter calls")
             .about(cause.as_str())
     };

@@ -3,12 +3,13 @@
 use std::path::Path;
 
 use super::Options;
+use super::find::found;
 use super::usage::relative_paths;
 use crate::event::{Access, git};
 use crate::shell::flow::Outcome;
 use crate::shell::invoke::Call;
-use crate::shell::reader::Reader;
-use crate::shell::text::Text;
+use crate::shell::reader::{Place, Reader};
+use crate::shell::text::{Text, UNKNOWN_TEXT};
 
 impl Reader<'_> {
     pub fn git(&mut self, call: &Call) -> Outcome {
@@ -41,13 +42,15 @@ impl Reader<'_> {
         let options = |valued| Options::anywhere(arguments, valued);
         match subcommand {
             "rev-parse" if matches!(arguments, [only] if &**only == "--show-toplevel") => {
-                let cwd = Some(&*place.cwd).filter(|cwd| !place.remote && Text::from(*cwd).is_known())?;
-                return Some(Text::from(git::top_level(Path::new(cwd))?.to_str()?).line());
+                return Some(Text::from(top_level(place)?).line());
             }
-            "ls-files" => return Some(relative_paths()),
+            "ls-files" => return Some(tracked_files(&options("-x -X --exclude --format"))),
             "diff" | "grep" if options("").has("-l --name-only") => return Some(relative_paths()),
             "diff" if options("").has("--no-index") => {
                 options("").operands.iter().for_each(|file| drop(self.read_operand(call, file)));
+            }
+            "show" | "cat-file" | "diff" | "log" | "whatchanged" | "blame" | "annotate" | "grep" => {
+                self.git_show(place, subcommand, &options("-e -G -L -n -S --author --grep --since --until"));
             }
             "checkout" | "restore" => {
                 self.git_restore(call, subcommand, &options("-b -B -s --orphan --source"))
@@ -92,22 +95,62 @@ impl Reader<'_> {
         None
     }
 
-    /// An operand that is not on the disk, and does not follow `--`, is a branch or a commit.
+    /// Lists the files whose content, in any revision, is printed.
+    fn git_show(&mut self, place: &Place, subcommand: &str, options: &Options) {
+        let prints_paths = match subcommand {
+            "cat-file" if options.has("-e -s -t") => return,
+            "blame" | "annotate" => true,
+            "grep" => !options.has("-c -L -q --count --quiet"),
+            _ if options.has("-p -u -U --patch --unified") => true,
+            "log" | "whatchanged" => false,
+            _ => !options
+                .has("-s --check --name-only --name-status --no-patch --numstat --quiet --shortstat --stat"),
+        };
+        let is_pattern = subcommand == "grep" && !options.has("-e") && options.dashes != Some(0);
+        for (position, word) in options.operands.iter().enumerate().skip(usize::from(is_pattern)) {
+            let is_revision = options.dashes.is_none_or(|dashes| position < dashes);
+            // `REVISION:PATH` starts at the top of the work tree, unless with a dot.
+            if let Some((_, path)) = word.rsplit_once(':').filter(|_| is_revision) {
+                let is_relative = path.starts_with("./") || path.starts_with("../");
+                let top = if is_relative { None } else { top_level(place) };
+                self.touch(&place.within(top.unwrap_or(".")), Access::Read, &word.derive(path), false);
+            } else if prints_paths && !word.starts_with(':') && is_path(place, options, position) {
+                self.touch(place, Access::Read, word, false);
+            }
+        }
+    }
+
     fn git_restore(&mut self, call: &Call, subcommand: &str, options: &Options) {
         let only_index = options.has("-S --staged") && !options.has("-W --worktree");
         if only_index || options.has("-b -B -h --help --orphan") {
             return;
         }
         for (position, path) in options.operands.iter().enumerate() {
-            let file = call.place.file(Access::Write, path);
-            let is_path = match options.dashes {
-                _ if subcommand == "restore" => true,
-                Some(dashes) => position >= dashes,
-                None => file.exists() || path.origin.is_some(),
-            };
-            if is_path {
-                self.touch(&call.place, Access::Write, path, file.is_directory());
+            if subcommand == "restore" || is_path(&call.place, options, position) {
+                self.touch(&call.place, Access::Write, path, call.place.is_directory(path));
             }
         }
     }
+}
+
+/// An operand that is not on the disk, and does not follow `--`, is a branch or a commit.
+fn is_path(place: &Place, options: &Options, position: usize) -> bool {
+    let word = &options.operands[position];
+    match options.dashes {
+        Some(dashes) => position >= dashes,
+        None => word.origin.is_some() || place.file(Access::Read, word).exists(),
+    }
+}
+
+fn top_level(place: &Place) -> Option<&str> {
+    let cwd = Some(&*place.cwd).filter(|cwd| !place.remote && !cwd.contains(UNKNOWN_TEXT))?;
+    git::top_level(Path::new(cwd))?.to_str()
+}
+
+/// What `git ls-files` prints. With nothing to select by, that is all that is worth keeping here.
+fn tracked_files(options: &Options) -> Text {
+    let selects = options
+        .has("-d -i -k -m -o -u --deleted --ignored --killed --modified --others --unmerged")
+        || options.operands.iter().any(|path| !matches!(&**path, "." | "./" | "*"));
+    if selects { relative_paths() } else { found(&".".into(), false, &[]).piece(UNKNOWN_TEXT).line() }
 }

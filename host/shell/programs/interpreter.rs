@@ -1,6 +1,6 @@
 //! Finds the code that a shell or another interpreter is given: inline, on its input, or in a file.
 
-use super::Options;
+use super::{Options, in_place};
 use crate::event::Access;
 use crate::shell::flow::Outcome;
 use crate::shell::invoke::{Call, basename};
@@ -90,7 +90,11 @@ impl Reader<'_> {
             Kind::Script(language @ (Language::Perl | Language::Ruby)) if options.has("-n -p -i") => {
                 let access = if options.has("-i") { Access::Write } else { Access::Read };
                 let files = operands.iter().skip(usize::from(inline.is_empty()));
+                let first = self.actions.files.len();
                 files.for_each(|file| _ = self.touch(&call.place, access, file, false));
+                if language == Language::Perl && access == Access::Write {
+                    self.note_edits(first, &in_place::perl(&code));
+                }
                 self.run_script(&call, language, &code);
             }
             Kind::Script(language) => self.run_script(&call, language, &code),

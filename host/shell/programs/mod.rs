@@ -4,6 +4,7 @@
 mod archive;
 mod find;
 mod git;
+mod in_place;
 mod interpreter;
 mod network;
 mod options;
@@ -18,7 +19,8 @@ pub use options::Options;
 use super::flow::Outcome;
 use super::invoke::Call;
 use super::reader::Reader;
-use super::text::Text;
+use super::text::{Text, UNKNOWN_TEXT};
+use crate::event::Access;
 
 /// GNU's tools take `--help` after an operand too. To those of macOS, it is one more file.
 const HELP_ANYWHERE: bool = !cfg!(target_os = "macos");
@@ -47,6 +49,7 @@ impl Reader<'_> {
             "parallel" => return self.parallel(call),
             "git" => return self.git(call),
             "tar" | "gtar" | "bsdtar" => self.tar(call),
+            "crontab" => self.crontab(call),
             "dd" => self.dd(call),
             "patch" => self.patch(call),
             "apply_patch" | "applypatch" => {
@@ -58,6 +61,19 @@ impl Reader<'_> {
             _ => return self.run_by_usage(call),
         }
         call.prints_unknown()
+    }
+
+    /// Each form but `-l` replaces or removes a user's whole table.
+    fn crontab(&mut self, call: &Call) {
+        let options = Options::anywhere(call.arguments(), "-u");
+        let user = options.value("-u").map_or(UNKNOWN_TEXT, |user| user);
+        let table = Text::from(format!("/var/spool/cron/crontabs/{user}").as_str());
+        if options.has("-r") {
+            self.touch(&call.place, Access::Delete, &table, false);
+        } else if !options.has("-h -l -n -T -V") {
+            let text = self.read_operand(call, options.operands.first().unwrap_or(&"-".into()));
+            self.write_file(&call.place, &table, &text, false);
+        }
     }
 
     /// Reads a file operand, for which `-` is standard input.

@@ -2,9 +2,9 @@
 
 use std::rc::Rc;
 
-use super::Options;
 use super::find::found;
 use super::usage_table::{Operands, Prints, Usage, usage};
+use super::{Options, in_place};
 use crate::event::{Access, UNKNOWN};
 use crate::shell::flow::Outcome;
 use crate::shell::invoke::{Call, basename};
@@ -29,7 +29,21 @@ impl Reader<'_> {
         }
         let operands = file_operands(call, row, &options);
         options.values(row.reads).for_each(|file| drop(self.read_operand(call, file)));
+        let first = self.actions.files.len();
         let input = self.access_operands(call, row, &options, &operands);
+        match call.program() {
+            "sed" | "gsed" if is_on(&options, row.in_place) => {
+                let mut scripts: Vec<Text> = options.values("-e --expression").cloned().collect();
+                if !options.has("-e -f --expression --file") {
+                    scripts.extend(options.operands.iter().find(|word| !word.is_empty()).cloned());
+                }
+                self.note_edits(first, &in_place::sed(&Text::join(&scripts, "\n")));
+            }
+            "shred" | "gshred" if options.has("-u --remove") => {
+                operands.iter().for_each(|file| _ = self.touch(&call.place, Access::Delete, file, false));
+            }
+            _ => {}
+        }
         for file in options.values(row.writes).filter(|file| &***file != "-") {
             self.write_file(&call.place, file, &call.prints(Text::unknown()), false);
         }
@@ -170,8 +184,19 @@ impl Reader<'_> {
                         && word.is_known()
                         && call.place.is_directory(word)));
             let path = if nests { target.derive(&format!("{}/{name}", &**target)) } else { target.clone() };
+            let leads_to = match access {
+                None => Some(link_target(place, options, word, &path)),
+                Some(Access::Move) => self.unlink(place, word),
+                Some(_) => None,
+            };
+            if access != Some(Access::Read) {
+                self.unlink(place, &path);
+            }
             let first = self.actions.files.len();
             self.write_file(place, &path, &call.prints(content), false);
+            if let Some(target) = leads_to {
+                self.link(place, &path, target);
+            }
             self.actions.files[first..].iter_mut().for_each(|file| file.recursive |= is_tree);
             if options.has("--del --delete --delete-after --delete-before --delete-during --delete-excluded")
             {
@@ -181,6 +206,15 @@ impl Reader<'_> {
             }
         }
         Text::unknown()
+    }
+}
+
+/// Where the link that `ln` makes leads. A symbolic one is relative to its own directory.
+fn link_target(place: &Place, options: &Options, target: &str, link: &str) -> String {
+    if options.has("-s --symbolic") && !options.has("-r --relative") {
+        place.within(&format!("{link}/..")).locate(target)
+    } else {
+        place.locate(target)
     }
 }
 
@@ -213,6 +247,13 @@ fn file_operands(call: &Call, row: Usage, options: &Options) -> Vec<Text> {
             operands.retain(|word| split_assignment(word).is_none() || word.contains([' ', ';']))
         }
         "yq" => operands.retain(|word| !matches!(&**word, "e" | "eval" | "ea" | "eval-all")),
+        // Of all that `find` lists, it removes only the empty directories.
+        "rmdir" => operands
+            .iter_mut()
+            .filter(|word| matches!(word.origin.as_deref(), Some(Origin::Found { .. })))
+            .for_each(|word| {
+                word.origin = Some(Rc::new(Origin::Relative)).filter(|_| word.starts_with(UNKNOWN))
+            }),
         "sd" => drop(operands.drain(..operands.len().min(1))),
         "wipefs" if !options.has("-a -o --all --offset") => operands.clear(),
         "parted"

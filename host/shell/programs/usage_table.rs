@@ -199,7 +199,7 @@ pub fn usage(name: &str) -> Option<Usage> {
         "mkdir" | "mkfifo" => writes("-m --mode"),
         "truncate" => writes("-r -s --reference --size"),
         "fallocate" => writes("-l -o --length --offset"),
-        "shred" => writes("-n -s --iterations --random-source --size"),
+        "shred" | "gshred" => writes("-n -s --iterations --random-source --size"),
         "vi" | "vim" | "nvim" | "nano" | "emacs" | "ed" | "ex" | "sudoedit" | "dos2unix" | "unix2dos" => {
             Usage { in_place: "*", ..reads("-c -S -u --cmd --eval") }
         }
@@ -273,6 +273,10 @@ pub fn usage(name: &str) -> Option<Usage> {
         "gh pr" | "gh issue" => sends("-b -F -t --body --body-file --title", "-F --body-file"),
         "gh api" => sends("--input", "--input"),
         "mail" | "mailx" | "mutt" => sends("-a -A -s", "-a -A"),
+        "sqlite" | "sqlite3" | "litecli" | "duckdb" => Usage {
+            reads: "-init",
+            ..row(Operands::First(Read), "-c -cmd -init -newline -nullvalue -s -separator -vfs")
+        },
         "psql" => Usage { writes: "-o --output", ..sends("-c -f -o --command --file --output", "-f --file") },
 
         "aws" | "aws s3" | "aws s3api" | "gsutil" | "gcloud" | "gcloud storage" | "az" | "az storage"

@@ -10,6 +10,7 @@ mod value;
 use std::collections::BTreeMap;
 
 use self::calls::Effect;
+pub use self::token::delimited;
 use self::token::{Token, tokens};
 use self::value::{Cursor, Item};
 use super::invoke::Call;
@@ -113,7 +114,15 @@ impl Reader<'_> {
 fn evaluates_input(tokens: &[Token]) -> bool {
     let is = |token: &Token, names: &[&str]| matches!(token, Token::Name(name) if names.contains(name));
     let mut starts = tokens.iter().enumerate().filter(|(_, token)| is(token, &["exec", "eval"]));
+    // A method, as in `/pattern/.exec(input)`, runs nothing unless it is of one of these.
+    const OWNERS: [&str; 6] = ["builtins", "child_process", "cp", "global", "globalThis", "Kernel"];
+    let runs_text = |at: usize| match &tokens[..at] {
+        [.., Token::Text { text, .. }, Token::Mark(')'), Token::Mark('.')] => text.ends_with("child_process"),
+        [before @ .., Token::Mark('.')] => before.last().is_some_and(|owner| is(owner, &OWNERS)),
+        _ => true,
+    };
     starts.any(|(at, _)| {
-        tokens[at..].iter().take(12).any(|token| is(token, &["stdin", "STDIN", "readFileSync"]))
+        runs_text(at)
+            && tokens[at..].iter().take(12).any(|token| is(token, &["stdin", "STDIN", "readFileSync"]))
     })
 }

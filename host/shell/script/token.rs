@@ -104,7 +104,7 @@ fn quote_like<'a>(operator: &str, code: &'a str, tokens: &mut Vec<Token>) -> Opt
 }
 
 /// The text before the first `close` that no backslash escapes, and what follows it.
-fn delimited<'a>(code: &'a str, close: &str, one_line: bool) -> (&'a str, &'a str) {
+pub fn delimited<'a>(code: &'a str, close: &str, one_line: bool) -> (&'a str, &'a str) {
     let mut escaped = false;
     for (at, character) in code.char_indices() {
         if !escaped && code[at..].starts_with(close) {
