@@ -152,7 +152,7 @@ fn listings_say_where_their_entries_lie() {
         find /a | sort | xargs rm; find /b | grep c | xargs rm => delete /a -r, delete /b -r -f
         find . -name '.env*' -exec cat {} + => read /p/**/.env* -p
         find /a -size 0 | while read f; do rm "$f"; done => delete /a -r -f
-        ls /a | xargs -I{} rm /a/{}; git ls-files | xargs rm => delete /a/?, delete /p/?
+        ls /a | xargs -I{} rm /a/{}; git ls-files -m | xargs rm => delete /a/?, delete /p/?
         echo a b | xargs rm; x | xargs rm => delete /p/a, delete /p/b, delete ?
         "#,
     );
