@@ -89,6 +89,7 @@ impl Input<'_> {
             Shape::Change { path, new } => {
                 let mut file = File::new(Access::Write, cwd, &self.path(path)?);
                 file.new_text = self.fields[new].as_str().map(Into::into);
+                file.partial = true;
                 file
             }
             Shape::Read { path } => File::new(Access::Read, cwd, &self.path(path)?),

@@ -157,11 +157,25 @@ fn details(judgement: &Judgement) -> String {
             judgement.outcome.as_ref().err().map(|(failure, _)| format!("Observed: rule {rule} {failure}")),
         );
     }
+    lines.extend(requests(judgement));
     if !judgement.console.text.is_empty() {
         let printed = harmless(&judgement.console.text, MAX_CONSOLE_BYTES);
         lines.push(format!("Printed by {rule}:\n{}", printed.trim_end()).replace('\n', "\n  | "));
     }
     lines.iter().take(MAX_ROWS).map(|line| format!("\n{line}\n")).collect()
+}
+
+/// How the rule used its capabilities, if it did.
+fn requests(Judgement { rule, requests, .. }: &Judgement) -> Option<String> {
+    let counts: Vec<String> = requests.counts().map(|(name, count)| format!("{name} {count}")).collect();
+    let mut text = format!("Requests by {rule}: {}", counts.join(", "));
+    for refusal in &requests.refusals {
+        text += &format!("\n  Refused {}: {}", refusal.capability, refusal.message);
+    }
+    if let more @ 1.. = requests.refused - requests.refusals.len() as u64 {
+        text += &format!("\n  and {} more", grouped(more));
+    }
+    (!counts.is_empty()).then_some(text)
 }
 
 fn command_row(command: &Command) -> [String; 2] {
@@ -228,6 +242,9 @@ fn judgement_json(judgement: &Judgement) -> Value {
         "fuel_limit": judgement.usage.fuel_limit,
         "memory": judgement.usage.memory,
         "microseconds": judgement.usage.time.as_micros() as u64,
+        "requests": judgement.requests.counts().collect::<Value>(),
+        "refused": judgement.requests.refused,
+        "refusals": judgement.requests.refusals,
         "printed": harmless(&judgement.console.text, MAX_CONSOLE_BYTES),
     })
 }

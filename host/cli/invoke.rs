@@ -9,19 +9,32 @@ use super::deadline;
 use super::output::{print, print_error};
 use crate::agent::Reply;
 use crate::decision::{Fault, Guard, describe};
-use crate::event::{Event, Kind};
+use crate::event::{Event, Kind, Project};
 use crate::journal;
+use crate::places::Places;
 
 #[derive(Args)]
 pub struct Arguments {
     /// The rule's name, and then its own arguments
     #[arg(required = true, trailing_var_arg = true, allow_hyphen_values = true, value_name = "RULE ARGS")]
     words: Vec<String>,
+    /// The project of the rule that detached this invocation
+    #[arg(long, hide = true)]
+    detached_in: Option<String>,
+    /// The session of that rule
+    #[arg(long, hide = true, requires = "detached_in")]
+    session: Option<String>,
 }
 
 pub fn run(arguments: &Arguments) -> Result<u8> {
     let Some((name, words)) = arguments.words.split_first() else { bail!("name a rule") };
     let mut event = Event::new(Kind::Invoke, super::here()?);
+    if let Some(root) = &arguments.detached_in {
+        event.detached = true;
+        event.context.project = Project { root: root.clone() };
+        event.context.places = Places::from_environment(root);
+        event.context.session.clone_from(&arguments.session);
+    }
     event.arguments = words.to_vec();
     event.size = words.iter().map(String::len).sum();
     let guard = Guard::load(&event.context)?;

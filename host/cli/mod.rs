@@ -77,6 +77,7 @@ pub fn main(arguments: &[&OsStr]) -> u8 {
         [_, command, rest @ ..] if *command == sandbox::COMPILE_COMMAND => {
             return sandbox::serve_compilation(rest.first().map(Into::into));
         }
+        [_, command] if *command == sandbox::SUPERVISE_COMMAND => return sandbox::serve_supervision(),
         _ => {}
     }
     let command = Command::try_parse_from(arguments).unwrap_or_else(|error| error.exit());

@@ -19,7 +19,7 @@ use crate::event::{Actions, Context, Event, Kind};
 use crate::places::Places;
 use crate::policy::{Layers, Mode, Policy, Rule, Settings, Standing};
 use crate::rule::Digest;
-use crate::sandbox::{Cache, Console, Failure, Finding, Run, Sandbox, Strength, Usage};
+use crate::sandbox::{Cache, Console, Failure, Finding, Requests, Run, Sandbox, Strength, Usage};
 use crate::text::one_line;
 
 /// From the mildest to the strictest, which wins.
@@ -71,6 +71,7 @@ pub struct Judgement {
     pub excepted: Vec<Finding>,
     pub usage: Usage,
     pub console: Console,
+    pub requests: Requests,
 }
 
 impl Judgement {
@@ -260,11 +261,10 @@ impl Guard {
 
     fn judge(&self, rule: &Rule, event: &Arc<Event>, actions: &Actions) -> Judgement {
         if rule.skippable && event.kind != Kind::Invoke && event.context.skip.contains(&rule.name) {
-            let nothing =
-                Run { result: Ok(Vec::new()), usage: Usage::default(), console: Console::default() };
+            let nothing = Run::without_running(Ok(Vec::new()));
             return Judgement { waiver: Some(Waiver::Skipped), ..self.judgement(rule, nothing) };
         }
-        let mut run = self.sandbox.check(rule, event);
+        let mut run = self.sandbox.check(rule, event, self.policy.settings.deadline(event.kind));
         run.result = run.result.and_then(|findings| declared(rule, findings));
         let mut judgement = self.judgement(rule, run);
         if let Ok(findings) = &mut judgement.outcome {
@@ -296,6 +296,7 @@ impl Guard {
             excepted: Vec::new(),
             usage: run.usage,
             console: run.console,
+            requests: run.requests,
         }
     }
 

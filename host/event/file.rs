@@ -45,6 +45,8 @@ pub struct File {
     pub remote: bool,
     pub new_text: Option<Arc<str>>,
     pub append: bool,
+    /// Whether `new_text` replaces a part of the file that no edit names, such as a notebook's cell.
+    pub partial: bool,
     pub edits: Vec<Edit>,
     /// An index into the call's commands.
     pub command: Option<usize>,
@@ -68,6 +70,7 @@ impl File {
             remote: false,
             new_text: None,
             append: false,
+            partial: false,
             edits: Vec::new(),
             command: None,
             resolved: OnceLock::new(),

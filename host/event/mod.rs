@@ -84,6 +84,8 @@ pub struct Event {
     pub size: usize,
     /// Whether it is only tried out, so that judging it must change nothing that is stored.
     pub trial: bool,
+    /// Whether it is an invocation that a rule started, and that nobody waits for.
+    pub detached: bool,
     actions: OnceLock<Result<Actions, String>>,
     files_by_command: OnceLock<BTreeMap<usize, Vec<usize>>>,
 }
@@ -131,6 +133,7 @@ impl Event {
             arguments: Vec::new(),
             size: 0,
             trial: false,
+            detached: false,
             call_id: None,
             actions: OnceLock::new(),
             files_by_command: OnceLock::new(),

@@ -4,7 +4,8 @@ use anyhow::{Result, anyhow};
 use wasmtime::component::{Component, HasSelf, InstancePre, Linker};
 use wasmtime::{Config, Engine, WasmFeatures};
 
-use super::{Call, bindings};
+use super::bindings::hookward::rule::{console, events, preparation, verdicts};
+use super::{Call, capability, wasi};
 use crate::text::one_line;
 
 /// What compiling and running must agree on.
@@ -29,7 +30,10 @@ impl Runtime {
     pub fn new(stack_bytes: u64) -> Result<Self> {
         let engine = Engine::new(config().enable_compiler(false).max_wasm_stack(stack_bytes as usize))?;
         let mut linker = Linker::new(&engine);
-        bindings::PreparedRule::add_to_linker::<_, HasSelf<_>>(&mut linker, |call| call)?;
+        console::add_to_linker::<_, HasSelf<_>>(&mut linker, |call| call)?;
+        events::add_to_linker::<_, HasSelf<_>>(&mut linker, |call| call)?;
+        verdicts::add_to_linker::<_, HasSelf<_>>(&mut linker, |call| call)?;
+        preparation::add_to_linker::<_, HasSelf<_>>(&mut linker, |call| call)?;
         Ok(Self { linker })
     }
 
@@ -38,8 +42,19 @@ impl Runtime {
     }
 
     pub fn link(&self, component: &Component) -> Result<InstancePre<Call>> {
-        self.linker.instantiate_pre(component).map_err(|error| {
+        // Most rules import nothing more, and pay nothing for the rest.
+        self.linker.instantiate_pre(component).or_else(|_| self.link_more(component)).map_err(|error| {
             anyhow!("it imports something unknown to this hookward: {}", one_line(&format!("{error:#}"), 300))
         })
+    }
+
+    /// Links with those capabilities and parts of WASI that the component imports.
+    fn link_more(&self, component: &Component) -> wasmtime::Result<InstancePre<Call>> {
+        let mut linker = self.linker.clone();
+        for (name, import) in component.component_type().imports(self.engine()) {
+            capability::link(&mut linker, name)?;
+            wasi::link(&mut linker, name, &import.ty)?;
+        }
+        linker.instantiate_pre(component)
     }
 }

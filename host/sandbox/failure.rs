@@ -35,7 +35,7 @@ impl Failure {
             Some(Trap::OutOfFuel) => Limit::Fuel,
             Some(Trap::StackOverflow) => Limit::Stack,
             _ if cause.contains("fuel allocated for hostcalls") => Limit::Output,
-            _ if cause.contains("instance count too high") => Limit::Instances,
+            _ if cause.contains("count too high") => Limit::Instances,
             _ if cause.contains("handle") && cause.contains("limit") => Limit::Handles,
             _ => return Self::Trap(cause.trim_start_matches("wasm trap: ").to_owned()),
         })
@@ -67,7 +67,7 @@ impl fmt::Display for Failure {
                     Limit::Fuel | Limit::FuelPerByte => "ran out of fuel",
                     Limit::Memory => "ran out of memory",
                     Limit::Tables => "made its tables too large",
-                    Limit::Instances => "made too many instances",
+                    Limit::Instances => "made too many instances, memories or tables",
                     Limit::Stack => "overflowed its stack",
                     Limit::Handles => "held too many handles",
                     Limit::HostCalls => "made too many host calls",

@@ -5,12 +5,14 @@
 //! its grants allow.
 
 mod cache;
+mod capability;
 mod compile;
 mod console;
 mod engine;
 mod events;
 mod failure;
 mod meter;
+mod wasi;
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
@@ -24,6 +26,7 @@ use wasmtime::component::{Instance, InstancePre, Resource};
 
 pub use bindings::hookward::rule::verdicts::{Finding, Subject, Verdict as Strength};
 pub use cache::Cache;
+pub use capability::{Refusal, Requests, SUPERVISE_COMMAND, serve_supervision};
 pub use compile::{COMPILE_COMMAND, serve_compilation};
 pub use console::Console;
 pub use failure::Failure;
@@ -32,11 +35,12 @@ use crate::event::Event;
 use crate::policy::{Limit, Program, Rule};
 use crate::rule::{Digest, Trigger, Triggers};
 use bindings::hookward::rule::preparation;
+use capability::Capabilities;
 use engine::Runtime;
 use meter::Meter;
 
 mod bindings {
-    wasmtime::component::bindgen!({ world: "prepared-rule", imports: { default: trappable } });
+    wasmtime::component::bindgen!({ world: "host", imports: { default: trappable } });
 }
 
 /// What the host functions of one call work on.
@@ -48,6 +52,8 @@ struct Call {
     console: Console,
     texts: Vec<Arc<str>>,
     text_handles: BTreeMap<events::TextKey, u32>,
+    capabilities: Capabilities,
+    wasi: wasi::Wasi,
 }
 
 /// What came of running one rule once.
@@ -56,6 +62,7 @@ pub struct Run<T> {
     pub result: Result<T, Failure>,
     pub usage: Usage,
     pub console: Console,
+    pub requests: Requests,
 }
 
 #[derive(Debug, Clone, Copy, Default)]
@@ -103,19 +110,24 @@ impl Sandbox {
         self.cache.as_ref()
     }
 
-    /// Judges `event` with a fresh instance of `rule`.
-    pub fn check(&self, rule: &Rule, event: &Arc<Event>) -> Run<Vec<Finding>> {
+    /// Judges `event` with a fresh instance of `rule`, which waits for nothing past `deadline` after the event.
+    pub fn check(&self, rule: &Rule, event: &Arc<Event>, deadline: Duration) -> Run<Vec<Finding>> {
         let prepared = match self.prepare(rule) {
             Ok(prepared) => prepared,
             Err(failure) => return Run::failed(failure),
         };
         let config = prepared.as_ref().map_or(rule.config.as_bytes(), |prepared| &prepared.blob);
-        self.run(rule, Some(event.clone()), |store, instance| {
-            let check = instance
-                .get_typed_func::<_, (Vec<Finding>,)>(&mut *store, "check")
-                .map_err(failure::mistyped)?;
-            Ok(check.call(store, (Resource::<bindings::Event>::new_own(0), config))?.0)
-        })
+        self.run(
+            rule,
+            Some(event.clone()),
+            Capabilities::of(rule, deadline, &self.executable),
+            |store, instance| {
+                let check = instance
+                    .get_typed_func::<_, (Vec<Finding>,)>(&mut *store, "check")
+                    .map_err(failure::mistyped)?;
+                Ok(check.call(store, (Resource::<bindings::Event>::new_own(0), config))?.0)
+            },
+        )
     }
 
     /// What the rule's `prepare` makes of its config, if it has that export.
@@ -150,7 +162,7 @@ impl Sandbox {
 
     fn run_prepare(&self, rule: &Rule) -> Result<Prepared, Failure> {
         type Answer = (Result<preparation::Prepared, String>,);
-        let run = self.run(rule, None, |store, instance| {
+        let run = self.run(rule, None, Capabilities::default(), |store, instance| {
             let prepare =
                 instance.get_typed_func::<_, Answer>(&mut *store, "prepare").map_err(failure::mistyped)?;
             Ok(prepare.call(store, (rule.config.as_str(),))?.0)
@@ -164,6 +176,7 @@ impl Sandbox {
         &self,
         rule: &Rule,
         event: Option<Arc<Event>>,
+        capabilities: Capabilities,
         call: impl FnOnce(&mut Store<Call>, Instance) -> wasmtime::Result<T>,
     ) -> Run<T> {
         let started = Instant::now();
@@ -179,15 +192,22 @@ impl Sandbox {
             console: Console::default(),
             texts: Vec::new(),
             text_handles: BTreeMap::new(),
+            capabilities,
+            wasi: wasi::Wasi::default(),
         };
         let mut store = Store::new(loaded.engine(), state);
         let result = Meter::attach(&mut store)
             .and_then(|()| loaded.instantiate(&mut store))
             .and_then(|instance| call(&mut store, instance));
         let fuel_left = store.get_fuel().unwrap_or(0);
-        let Call { meter, console, .. } = store.into_data();
+        let Call { meter, console, capabilities, .. } = store.into_data();
         let result = result.map_err(|error| Failure::of(&error, &meter));
-        Run { result, usage: meter.usage(fuel_left, started.elapsed()), console }
+        Run {
+            result,
+            usage: meter.usage(fuel_left, started.elapsed()),
+            console,
+            requests: capabilities.requests,
+        }
     }
 
     fn load(&self, rule: &Rule) -> Result<Linked, Failure> {
@@ -216,7 +236,11 @@ impl Sandbox {
 
 impl<T> Run<T> {
     pub fn failed(failure: Failure) -> Self {
-        Self { result: Err(failure), usage: Usage::default(), console: Console::default() }
+        Self::without_running(Err(failure))
+    }
+
+    pub fn without_running(result: Result<T, Failure>) -> Self {
+        Self { result, usage: Usage::default(), console: Console::default(), requests: Requests::default() }
     }
 }
 

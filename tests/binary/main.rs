@@ -2,13 +2,20 @@
 
 mod built_in_rules;
 mod cache;
+mod capabilities_connect;
+mod capabilities_read;
+mod capabilities_run;
+mod capabilities_wasi;
 mod check;
 mod events;
 mod failing_rules;
 mod layouts;
 mod overrides;
+mod isolation;
 mod payloads;
 mod policy;
+mod resources;
 mod rule_test;
+mod state;
 mod support;
 mod trust;

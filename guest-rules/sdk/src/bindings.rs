@@ -25,3 +25,12 @@ pub mod prepared {
         },
     });
 }
+
+/// The interfaces that need a grant. A rule imports only those that it calls.
+pub mod capabilities {
+    wit_bindgen::generate!({
+        path: "../../wit",
+        world: "capabilities",
+        with: { "hookward:rule/events@1.0.0": crate::bindings::hookward::rule::events },
+    });
+}

@@ -31,12 +31,17 @@
 mod arguments;
 mod command;
 mod config;
+pub mod connect;
+mod error;
 mod event;
 pub mod glob;
 #[cfg(target_arch = "wasm32")]
 mod heap;
 pub mod path;
 mod prepare;
+pub mod read;
+pub mod run;
+pub mod state;
 mod text;
 pub mod unknown;
 mod verdict;
@@ -49,6 +54,7 @@ pub use arguments::{Arguments, Subcommand, Syntax, any_listed, lists, lists_any_
 pub use bindings::hookward::rule::console::{print, set_exit_code};
 pub use bindings::hookward::rule::events::{Edit, Text};
 pub use command::Command;
+pub use error::Error;
 pub use event::{Event, File};
 pub use prepare::{Prepared, Trigger};
 pub use text::Chunk;

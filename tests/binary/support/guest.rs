@@ -13,6 +13,8 @@ pub struct Guest {
     pub fields: String,
     /// More of the world that it is built against.
     pub world: String,
+    /// Other WIT packages that the world names.
+    pub packages: &'static str,
     pub wit_version: &'static str,
     /// The manifest after its findings.
     pub manifest: String,
@@ -31,6 +33,7 @@ impl Guest {
             imports: String::new(),
             fields: String::new(),
             world: String::new(),
+            packages: "",
             wit_version: "1.0.0",
             manifest: "[[triggers]]\nevents = [\"pre-tool\"]".to_owned(),
         }
@@ -68,7 +71,7 @@ impl Guest {
     }
 
     pub fn build(&self) -> Vec<u8> {
-        let Self { check, imports, fields, world, wit_version, manifest } = self;
+        let Self { check, imports, fields, world, packages, wit_version, manifest } = self;
         let mut module = wat::parse_str(format!(
             r#"(module {imports} (memory (export "memory") 1) {fields}
                 (func (export "cabi_realloc") (param i32 i32 i32 i32) (result i32) i32.const 32768)
@@ -80,8 +83,9 @@ impl Guest {
         files.sort();
         let wit: String = files.iter().map(|file| std::fs::read_to_string(file).unwrap()).collect();
         let wit = wit.replace("package hookward:rule@1.0.0;", "");
-        let wit =
-            format!("package hookward:rule@{wit_version};\n{wit}\nworld guest {{ include rule; {world} }}");
+        let wit = format!(
+            "package hookward:rule@{wit_version};\n{wit}\nworld guest {{ include rule; {world} }}{packages}"
+        );
         let mut resolve = wit_parser::Resolve::new();
         let package = resolve.push_str("guest.wit", &wit).unwrap();
         let world = resolve.select_world(&[package], Some("guest")).unwrap();

@@ -1,6 +1,7 @@
 //! A scratch home and project, and the binary run in them.
 
 pub mod guest;
+pub mod probe;
 
 use std::io::Write;
 use std::path::{Path, PathBuf};

@@ -1,0 +1,57 @@
+//! The environment of a command that runs outside the project: enough to find a program and reach a
+//! package registry, no keys, and nothing that leads into the project.
+
+use std::ffi::{OsStr, OsString};
+use std::path::Path;
+
+use fast_glob::glob_match;
+
+use crate::event::{Context, path};
+
+/// Globs of names, in upper case. Proxy and npm settings are also spelled in lower case.
+const KEPT: &[&str] = &[
+    "{USER,LOGNAME,LANG,LANGUAGE,LC_*,TZ}",
+    "{HTTP,HTTPS,ALL,NO}_PROXY",
+    "NPM_CONFIG_{REGISTRY,PROXY,HTTPS_PROXY,NOPROXY}",
+    "{YARN_REGISTRY,YARN_NPM_REGISTRY_SERVER,BUN_CONFIG_REGISTRY}",
+    "PIP_{INDEX_URL,EXTRA_INDEX_URL,TRUSTED_HOST,PROXY}",
+    "UV_{INDEX,INDEX_URL,EXTRA_INDEX_URL,DEFAULT_INDEX,NATIVE_TLS}",
+    "CARGO_{REGISTRY_DEFAULT,REGISTRIES_*_INDEX,REGISTRIES_*_PROTOCOL,HTTP_PROXY}",
+    "GO{PROXY,NOPROXY,PRIVATE,SUMDB,NOSUMDB}",
+];
+
+/// Likewise, for the variables that hold paths.
+const KEPT_PATHS: &[&str] = &[
+    "{PATH,HOME,TMPDIR,XDG_CONFIG_HOME,XDG_CACHE_HOME,XDG_DATA_HOME}",
+    "{SSL_CERT_FILE,SSL_CERT_DIR,CURL_CA_BUNDLE,REQUESTS_CA_BUNDLE,NODE_EXTRA_CA_CERTS,GIT_SSL_CAINFO}",
+    "NPM_CONFIG_{USERCONFIG,CAFILE,CACHE}",
+    "PIP_{CERT,CONFIG_FILE}",
+    "{CARGO_HOME,CARGO_HTTP_CAINFO,RUSTUP_HOME,GOPATH,GOROOT,DOTNET_ROOT}",
+];
+
+pub fn neutral(context: &Context) -> Vec<(OsString, OsString)> {
+    let keep = |(name, value): (OsString, OsString)| {
+        let upper = name.to_str()?.to_ascii_uppercase();
+        let is_among = |globs: &[&str]| globs.iter().any(|glob| glob_match(glob, &upper));
+        if is_among(KEPT_PATHS) {
+            Some((name, outside_project(&value, context)?))
+        } else {
+            is_among(KEPT).then_some((name, value))
+        }
+    };
+    std::env::vars_os().filter_map(keep).collect()
+}
+
+/// The absolute ones of a list of paths that do not lead into the project, if there are any.
+fn outside_project(paths: &OsStr, context: &Context) -> Option<OsString> {
+    let root = &context.project.root;
+    // A session may start in the home, whose programs are the user's own.
+    let holds_home = context.places.home.as_ref().is_some_and(|home| path::is_within(home, root));
+    let is_inside = |entry: &Path| {
+        let spelled = entry.to_string_lossy();
+        [path::fold(&spelled), path::resolve(&spelled)].iter().any(|form| path::is_within(form, root))
+    };
+    let kept =
+        std::env::split_paths(paths).filter(|entry| entry.is_absolute() && (holds_home || !is_inside(entry)));
+    std::env::join_paths(kept).ok().filter(|joined| !joined.is_empty())
+}

@@ -1,0 +1,237 @@
+//! What a rule can do beyond looking at the event: one file for each grant.
+//!
+//! Every request goes through [`Call::request`], which meters it, counts it and records a refusal.
+//! A request that cannot be met is an [`Error`] value for the rule; only a spent budget traps.
+
+mod connect;
+mod edits;
+mod environment;
+mod project;
+mod read;
+mod run;
+mod state;
+mod supervisor;
+mod walk;
+
+use std::io::{self, ErrorKind};
+use std::path::Path;
+use std::sync::Arc;
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+use wasmtime::component::{HasSelf, Linker};
+
+pub use supervisor::{SUPERVISE_COMMAND, serve_supervision};
+
+use super::Call;
+use super::bindings::hookward::rule as wit;
+use crate::event::Event;
+use crate::policy::Rule;
+use crate::rule::{CAPABILITIES, Grants};
+use crate::text::one_line;
+
+const MAX_REFUSALS: usize = 20;
+const MAX_MESSAGE_BYTES: usize = 400;
+/// What the least request is charged as, in bytes of copying.
+const REQUEST_WORK: usize = 1024;
+/// The most that a wait leaves of the event's deadline, for the rule to answer in.
+const TIME_TO_ANSWER: Duration = Duration::from_secs(2);
+
+/// In the order of [`CAPABILITIES`].
+#[derive(Debug, Clone, Copy)]
+enum Capability {
+    Read,
+    State,
+    Run,
+    Connect,
+}
+
+/// What one call of a rule asked of its capabilities.
+#[derive(Debug, Default)]
+pub struct Requests {
+    counts: [u64; CAPABILITIES.len()],
+    /// The first few refusals.
+    pub refusals: Vec<Refusal>,
+    /// How many there were in all.
+    pub refused: u64,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Refusal {
+    pub capability: &'static str,
+    pub kind: &'static str,
+    pub message: String,
+}
+
+impl Requests {
+    /// How often each capability was used, for those that were.
+    pub fn counts(&self) -> impl Iterator<Item = (&'static str, u64)> {
+        CAPABILITIES.into_iter().zip(self.counts).filter(|(_, count)| *count > 0)
+    }
+}
+
+/// A call's grants, and what it has done with them. Without grants, making one allocates nothing.
+#[derive(Default)]
+pub struct Capabilities {
+    grants: Grants,
+    /// How long after the event its deadline falls.
+    deadline: Duration,
+    pub requests: Requests,
+    files: read::Quota,
+    stores: state::Stores,
+    commands: run::Commands,
+    connections: Vec<Option<connect::Connection>>,
+}
+
+impl Capabilities {
+    pub fn of(rule: &Rule, deadline: Duration, executable: &Path) -> Self {
+        Self {
+            grants: rule.grants.clone(),
+            deadline,
+            stores: state::Stores::of(rule),
+            commands: run::Commands::of(rule, executable),
+            ..Self::default()
+        }
+    }
+
+    fn time_left(&self, event: &Event) -> Duration {
+        let usable = self.deadline - TIME_TO_ANSWER.min(self.deadline / 5);
+        usable.saturating_sub(event.context.time.elapsed().unwrap_or_default())
+    }
+
+    /// A clone's Makefile or port file is code too.
+    fn need_trust(&self, what: &str) -> Result<()> {
+        let message =
+            || format!("{what}, and the project is not trusted. A person can run `hookward trust`.");
+        if self.grants.in_project { Ok(()) } else { Err(Kind::Untrusted.because(message()).into()) }
+    }
+}
+
+/// Defines the interface that `import` names, if it is a capability's.
+pub fn link(linker: &mut Linker<Call>, import: &str) -> wasmtime::Result<()> {
+    let interface = import.strip_prefix("hookward:rule/").and_then(|rest| rest.split('@').next());
+    match interface.unwrap_or_default() {
+        "errors" => wit::errors::add_to_linker::<_, HasSelf<_>>(linker, |call| call),
+        "read" => wit::read::add_to_linker::<_, HasSelf<_>>(linker, |call| call),
+        "state" => wit::state::add_to_linker::<_, HasSelf<_>>(linker, |call| call),
+        "run" => wit::run::add_to_linker::<_, HasSelf<_>>(linker, |call| call),
+        "connect" => wit::connect::add_to_linker::<_, HasSelf<_>>(linker, |call| call),
+        _ => Ok(()),
+    }
+}
+
+/// The kinds of `hookward:rule/errors`.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+enum Kind {
+    Refused,
+    Untrusted,
+    Limit,
+    NotFound,
+    Unknown,
+    Unavailable,
+    TimedOut,
+    Failed,
+}
+
+impl Kind {
+    fn name(self) -> &'static str {
+        ["refused", "untrusted", "limit", "not-found", "unknown", "unavailable", "timed-out", "failed"]
+            [self as usize]
+    }
+
+    fn because(self, message: impl Into<String>) -> Error {
+        Error { kind: self, message: message.into() }
+    }
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+struct Error {
+    kind: Kind,
+    message: String,
+}
+
+impl Error {
+    fn of_system(subject: &str, error: &io::Error) -> Self {
+        let kind = match error.kind() {
+            ErrorKind::NotFound | ErrorKind::NotADirectory => Kind::NotFound,
+            ErrorKind::FileTooLarge => Kind::Limit,
+            ErrorKind::TimedOut | ErrorKind::WouldBlock => Kind::TimedOut,
+            ErrorKind::ConnectionRefused => Kind::Unavailable,
+            _ => Kind::Failed,
+        };
+        kind.because(format!("{}: {error}", quoted(subject)))
+    }
+}
+
+/// Why a request got no answer.
+enum Unmet {
+    Error(Error),
+    Trap(wasmtime::Error),
+}
+
+impl From<Error> for Unmet {
+    fn from(error: Error) -> Self {
+        Self::Error(error)
+    }
+}
+
+impl From<wasmtime::Error> for Unmet {
+    fn from(error: wasmtime::Error) -> Self {
+        Self::Trap(error)
+    }
+}
+
+type Result<T, E = Unmet> = std::result::Result<T, E>;
+
+/// What a host function returns: a trap outside, and the rule's result inside.
+type Answer<T> = wasmtime::Result<Result<T, wit::errors::Error>>;
+
+/// A rule's text, short enough to leave room for the rest of a message.
+fn quoted(text: &str) -> String {
+    format!("`{}`", one_line(text, 120))
+}
+
+fn total_length(texts: &[String]) -> usize {
+    texts.iter().map(|text| 8 + text.len()).sum()
+}
+
+impl wit::errors::Host for Call {}
+
+impl Call {
+    /// Meets a request that hands the host `bytes`.
+    fn request<T>(
+        &mut self,
+        capability: Capability,
+        bytes: usize,
+        meet: impl FnOnce(&mut Self, &Arc<Event>) -> Result<T>,
+    ) -> Answer<T> {
+        self.meter.host_call(bytes)?;
+        self.meter.host_work(REQUEST_WORK)?;
+        self.capabilities.requests.counts[capability as usize] += 1;
+        let met = match self.event.clone() {
+            Some(event) => meet(self, &event),
+            None => Err(Kind::Refused.because("`prepare` has no grants").into()),
+        };
+        let Error { kind, message } = match met {
+            Ok(answer) => return Ok(Ok(answer)),
+            Err(Unmet::Trap(trap)) => return Err(trap),
+            Err(Unmet::Error(error)) => error,
+        };
+        let message = one_line(&message, MAX_MESSAGE_BYTES);
+        if matches!(kind, Kind::Refused | Kind::Untrusted | Kind::Limit) {
+            let Requests { refusals, refused, .. } = &mut self.capabilities.requests;
+            *refused += 1;
+            if refusals.len() < MAX_REFUSALS {
+                let capability = CAPABILITIES[capability as usize];
+                refusals.push(Refusal { capability, kind: kind.name(), message: message.clone() });
+            }
+        }
+        Ok(Err(wit::errors::Error { kind: kind.name().to_owned(), message }))
+    }
+
+    /// Hands the rule the names of its grants.
+    fn granted_names(&mut self, names: Vec<String>) -> wasmtime::Result<Vec<String>> {
+        self.meter.host_call(0)?;
+        self.meter.host_work(total_length(&names)).map(|()| names)
+    }
+}

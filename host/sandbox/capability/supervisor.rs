@@ -1,0 +1,294 @@
+//! Runs one granted command under a process that does nothing else, so that none is left behind.
+//!
+//! The supervisor reads a [`Job`] from its standard input, which the hook then holds open. However
+//! the hook ends, by its deadline or by `kill -9`, that pipe closes, and the supervisor kills the
+//! command's process group. For a detached command it answers at once, and stays to keep the limits.
+
+use std::collections::VecDeque;
+use std::ffi::OsString;
+use std::fs::File;
+use std::io::{self, BufReader, Read, Write};
+use std::os::fd::OwnedFd;
+use std::os::unix::process::CommandExt;
+use std::path::Path;
+use std::process::{Child, Command, Stdio};
+use std::sync::mpsc::{self, RecvTimeoutError, SyncSender};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use cap_std::fs::{Dir, OpenOptions};
+use rustix::process::{Pid, Signal, WaitId, WaitIdOptions};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use super::{Error, Kind, project};
+
+/// The hidden subcommand that runs [`serve_supervision`].
+pub const SUPERVISE_COMMAND: &str = "supervise-command";
+
+/// A command that writes this much more than is kept is taken to be endless.
+const MAX_DISCARDED_BYTES: usize = 64 << 20;
+/// How long to wait for the pipes to close, once all that should hold them is dead.
+const DRAIN_TIME: Duration = Duration::from_millis(200);
+
+#[derive(Serialize, Deserialize)]
+pub struct Job {
+    pub words: Vec<String>,
+    pub environment: Vec<(OsString, OsString)>,
+    /// Without one it runs in `/`, where no repository or other user can have left settings.
+    pub place: Option<Place>,
+    pub stdin: Vec<u8>,
+    pub timeout: Duration,
+    pub max_output: usize,
+    pub detached: bool,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Place {
+    pub root: String,
+    pub cwd: String,
+    /// The directory and the name of the file for its output.
+    pub output: Option<(String, String)>,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+pub struct Outcome {
+    pub exit_code: Option<i32>,
+    pub stdout: Vec<u8>,
+    pub stderr: Vec<u8>,
+    pub truncated: bool,
+    pub timed_out: bool,
+}
+
+/// A child that no signal to the hook's group or terminal reaches, and that no agent waits for.
+pub fn in_own_session(executable: &Path) -> Command {
+    let mut command = Command::new(executable);
+    // SAFETY: `setsid` is safe between fork and exec.
+    unsafe { command.pre_exec(|| Ok(rustix::process::setsid().map(drop)?)) };
+    command.stderr(Stdio::null());
+    command
+}
+
+/// A process that lives on must not gather zombies.
+pub fn reap_later(mut child: Child) {
+    let _ = thread::Builder::new().spawn(move || child.wait());
+}
+
+/// The hook's side.
+pub fn run(executable: &Path, job: &Job) -> Result<Outcome, Error> {
+    let ask = || {
+        let ((its_input, lifeline), (answer, its_output)) = (io::pipe()?, io::pipe()?);
+        let mut command = in_own_session(executable);
+        command.arg(SUPERVISE_COMMAND).env_clear().current_dir("/");
+        let mut child = command.stdin(its_input).stdout(its_output).spawn()?;
+        drop(command);
+        let answer = send(&lifeline, job).and_then(|()| receive(answer));
+        drop(lifeline);
+        if job.detached {
+            reap_later(child)
+        } else {
+            drop(child.wait())
+        }
+        answer
+    };
+    ask().unwrap_or_else(|error| Err(Kind::Failed.because(format!("cannot supervise the command: {error}"))))
+}
+
+fn send(mut pipe: impl Write, message: &impl Serialize) -> io::Result<()> {
+    let bytes = postcard::to_stdvec(message).map_err(io::Error::other)?;
+    pipe.write_all(&bytes.len().to_le_bytes())?;
+    pipe.write_all(&bytes)?;
+    pipe.flush()
+}
+
+fn receive<T: DeserializeOwned>(pipe: impl Read) -> io::Result<T> {
+    let (mut pipe, mut length, mut bytes) = (BufReader::new(pipe), 0usize.to_le_bytes(), Vec::new());
+    pipe.read_exact(&mut length)?;
+    pipe.take(usize::from_le_bytes(length) as u64).read_to_end(&mut bytes)?;
+    postcard::from_bytes(&bytes).map_err(io::Error::other)
+}
+
+/// The whole of a supervisor. Returns the exit code. A program that names itself as
+/// [`Places::executable`](crate::places::Places) calls this when its argument is [`SUPERVISE_COMMAND`].
+pub fn serve_supervision() -> u8 {
+    let Ok(job) = receive::<Job>(io::stdin()) else { return 1 };
+    let answer = |outcome: Result<Outcome, Error>| u8::from(send(io::stdout(), &outcome).is_err());
+    match start(&job) {
+        Err(error) => answer(Err(error)),
+        Ok((child, output)) if job.detached => {
+            answer(Ok(Outcome::default()));
+            finish(job, child, output).is_err().into()
+        }
+        Ok((child, output)) => answer(finish(job, child, output)),
+    }
+}
+
+/// The directory that is to get a file of this name.
+type Output = Option<(Dir, String)>;
+
+fn start(job: &Job) -> Result<(Child, Output), Error> {
+    let mut output = None;
+    if let Some(Place { root, cwd, output: wanted }) = &job.place {
+        let entered = rustix::process::fchdir(project::directory(root, cwd)?);
+        entered.map_err(|error| Error::of_system(cwd, &error.into()))?;
+        if let Some((directory, name)) = wanted {
+            output = Some((project::create_directory(root, directory)?, name.clone()));
+        }
+    }
+    #[cfg(target_os = "linux")]
+    let _ = rustix::process::set_child_subreaper(Some(rustix::process::getpid()));
+    let (program, arguments) = job.words.split_first().ok_or_else(|| Kind::Failed.because("it is empty"))?;
+    let mut command = Command::new(program);
+    command.args(arguments).env_clear().envs(job.environment.iter().cloned()).process_group(0);
+    let child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn();
+    Ok((child.map_err(|error| Error::of_system(program, &error))?, output))
+}
+
+enum News {
+    /// Bytes from standard output (0) or standard error (1).
+    Wrote(usize, Vec<u8>),
+    Closed,
+    Exited,
+    HookGone,
+}
+
+/// The ends of standard output, standard error, and the two together.
+#[derive(Default)]
+struct Tails {
+    kept: [VecDeque<u8>; 3],
+    written: usize,
+    closed: usize,
+}
+
+impl Tails {
+    fn take(&mut self, news: News, most: usize) {
+        match news {
+            News::Wrote(stream, bytes) => {
+                self.written += bytes.len();
+                for index in [stream, 2] {
+                    let tail = &mut self.kept[index];
+                    tail.extend(&bytes);
+                    tail.drain(..tail.len().saturating_sub(most));
+                }
+            }
+            News::Closed => self.closed += 1,
+            News::Exited | News::HookGone => {}
+        }
+    }
+}
+
+fn finish(mut job: Job, mut child: Child, output: Output) -> Result<Outcome, Error> {
+    let (sender, news) = mpsc::sync_channel(16);
+    watch(&mut job, &mut child, &sender);
+    let mut tails = Tails::default();
+    let started = Instant::now();
+    let mut timed_out = false;
+    let killed_for = loop {
+        let left = job.timeout.checked_sub(started.elapsed()).ok_or(RecvTimeoutError::Timeout);
+        match left.and_then(|left| news.recv_timeout(left)) {
+            Ok(News::Exited) => break None,
+            Ok(News::HookGone) => break Some("the hook ended"),
+            Ok(other) => tails.take(other, job.max_output),
+            Err(_) => {
+                timed_out = true;
+                break Some("it ran out of time");
+            }
+        }
+        if tails.written > job.max_output.saturating_add(MAX_DISCARDED_BYTES) {
+            break Some("its output does not end");
+        }
+    };
+    // The leader is not reaped yet, so its number is still this group's.
+    let _ = rustix::process::kill_process_group(Pid::from_child(&child), Signal::KILL);
+    let _ = child.kill();
+    let exit_code = child.wait().ok().and_then(|status| status.code()).filter(|_| killed_for.is_none());
+    #[cfg(target_os = "linux")]
+    kill_orphans();
+    let killed = Instant::now();
+    while tails.closed < 2
+        && let Some(Ok(late)) = DRAIN_TIME.checked_sub(killed.elapsed()).map(|left| news.recv_timeout(left))
+    {
+        tails.take(late, job.max_output);
+    }
+    let [stdout, stderr, mut both] = tails.kept.map(Vec::from);
+    if let Some((directory, name)) = output {
+        let ending = match (killed_for, exit_code) {
+            (Some(cause), _) => format!("\n[hookward: killed, since {cause}]\n"),
+            (None, Some(0)) => String::new(),
+            (None, Some(code)) => format!("\n[hookward: exit code {code}]\n"),
+            (None, None) => "\n[hookward: killed by a signal]\n".to_owned(),
+        };
+        both.extend(ending.bytes());
+        publish(&directory, &name, &both).map_err(|error| Error::of_system(&name, &error))?;
+    }
+    Ok(Outcome {
+        exit_code,
+        truncated: tails.written > stdout.len() + stderr.len(),
+        stdout,
+        stderr,
+        timed_out,
+    })
+}
+
+/// Starts a thread for each thing that can block.
+fn watch(job: &mut Job, child: &mut Child, sender: &SyncSender<News>) {
+    let (input, stdin) = (child.stdin.take(), std::mem::take(&mut job.stdin));
+    thread::spawn(move || input.map(|mut input| input.write_all(&stdin)));
+    let streams = [child.stdout.take().map(OwnedFd::from), child.stderr.take().map(OwnedFd::from)];
+    for (index, mut stream) in streams.into_iter().flatten().map(File::from).enumerate() {
+        let sender = sender.clone();
+        thread::spawn(move || {
+            let mut buffer = vec![0; 64 << 10];
+            while let Ok(length @ 1..) = stream.read(&mut buffer) {
+                sender.send(News::Wrote(index, buffer[..length].to_vec()))?;
+            }
+            sender.send(News::Closed)
+        });
+    }
+    let (leader, on_exit, on_hook_gone) = (Pid::from_child(child), sender.clone(), sender.clone());
+    thread::spawn(move || {
+        let _ = rustix::process::waitid(WaitId::Pid(leader), WaitIdOptions::EXITED | WaitIdOptions::NOWAIT);
+        on_exit.send(News::Exited)
+    });
+    if !job.detached {
+        thread::spawn(move || {
+            let _ = io::copy(&mut io::stdin(), &mut io::sink());
+            on_hook_gone.send(News::HookGone)
+        });
+    }
+}
+
+/// Kills what left the process group. As its parents die, each such process becomes our child.
+#[cfg(target_os = "linux")]
+fn kill_orphans() {
+    use rustix::process::{WaitOptions, kill_process, wait, waitpid};
+
+    let own = std::process::id().to_string();
+    let as_child = |entry: std::fs::DirEntry| {
+        let process = Pid::from_raw(entry.file_name().to_str()?.parse().ok()?)?;
+        let status = std::fs::read(entry.path().join("stat")).ok()?;
+        let parent_is_us = String::from_utf8_lossy(&status).rsplit_once(") ")?.1.split(' ').nth(1)? == own;
+        parent_is_us.then_some(process)
+    };
+    while let Ok(reaped) = wait(WaitOptions::NOHANG) {
+        if reaped.is_some() {
+            continue;
+        }
+        let children = std::fs::read_dir("/proc").into_iter().flatten().flatten().filter_map(as_child);
+        let killed: Vec<Pid> = children.filter(|&child| kill_process(child, Signal::KILL).is_ok()).collect();
+        if killed.is_empty() {
+            return;
+        }
+        for child in killed {
+            let _ = waitpid(Some(child), WaitOptions::empty());
+        }
+    }
+}
+
+/// Gives the file its name only when it is whole.
+fn publish(directory: &Dir, name: &str, content: &[u8]) -> io::Result<()> {
+    let draft = format!(".{name}.part");
+    let mut file = directory.open_with(&draft, OpenOptions::new().write(true).create_new(true))?;
+    let written = file.write_all(content).and_then(|()| directory.rename(&draft, directory, name));
+    written.inspect_err(|_| drop(directory.remove_file(&draft)))
+}
