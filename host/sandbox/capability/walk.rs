@@ -15,8 +15,8 @@ use crate::text::grouped;
 const MAX_ENTRIES: u64 = 500_000;
 const MAX_DEPTH: usize = 64;
 const MAX_IGNORE_BYTES: u64 = 128 << 10;
-/// What each byte of an ignore file is charged as, since it becomes an automaton.
-const IGNORE_WORK: usize = 128;
+/// An ignore file becomes an automaton, so this many of its bytes count as one entry.
+const IGNORE_BYTES_PER_ENTRY: u64 = 8;
 
 /// A file or a link that a walk has found.
 pub struct Found<'a> {
@@ -57,7 +57,7 @@ impl Walk<'_> {
         ignores.extend(self.ignore_file(directory, ".gitignore")?.map(|ignore| (prefix.len(), ignore)));
         let mut entries = Vec::new();
         for entry in directory.entries().map_err(|error| Error::of_system(prefix, &error))? {
-            self.count_entry()?;
+            self.count_entries(1)?;
             entries.extend(entry.and_then(|entry| Ok((entry.file_name(), entry.file_type()?))));
         }
         entries.sort_by(|a, b| a.0.cmp(&b.0));
@@ -86,8 +86,8 @@ impl Walk<'_> {
         self.globs.iter().all(|globs| globs.iter().any(|glob| fits(glob)))
     }
 
-    fn count_entry(&mut self) -> Result<()> {
-        *self.entries += 1;
+    fn count_entries(&mut self, count: u64) -> Result<()> {
+        *self.entries += count;
         if *self.entries > MAX_ENTRIES {
             let message = format!("a call may look at {} directory entries", grouped(MAX_ENTRIES));
             return Err(Kind::Limit.because(message).into());
@@ -99,7 +99,8 @@ impl Walk<'_> {
     fn ignore_file(&mut self, directory: &Dir, name: &str) -> Result<Option<Gitignore>> {
         let bytes = (!self.with_ignored).then(|| project::read_in(directory, name, MAX_IGNORE_BYTES));
         let Some(Ok(bytes)) = bytes else { return Ok(None) };
-        self.meter.host_work(bytes.len() * IGNORE_WORK)?;
+        self.meter.host_work(bytes.len())?;
+        self.count_entries(bytes.len() as u64 / IGNORE_BYTES_PER_ENTRY)?;
         let mut builder = GitignoreBuilder::new(".");
         for line in String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}').lines() {
             let _ = builder.add_line(None, line);
