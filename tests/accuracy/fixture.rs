@@ -49,7 +49,9 @@ impl Fixture {
         };
         let scratch = Scratch::new(&places, "feature/x")?;
         scratch.add_files(&FILES.iter().map(|&name| (name.to_owned(), "\n".to_owned())).collect())?;
-        Ok(Self { guard: Guard::load(&places)?, scratch })
+        let mut context = scratch.context();
+        context.places = places;
+        Ok(Self { guard: Guard::load(&context)?, scratch })
     }
 
     /// Puts the fixture's paths in place of `{project}` and `{home}`.
