@@ -112,7 +112,15 @@ impl File {
     }
 
     fn metadata(&self) -> Option<std::fs::Metadata> {
-        self.is_local().then(|| std::fs::symlink_metadata(self.resolved()).ok())?
+        let is_plain =
+            self.unfolded.is_none() && !self.path.starts_with("/dev/") && !self.path.starts_with("/proc/");
+        match self.access.follows_links() {
+            _ if !self.is_local() => None,
+            // The kernel follows the links in one call, where resolving takes one for each name.
+            true if is_plain => std::fs::metadata(&self.path).ok(),
+            false if is_plain => std::fs::symlink_metadata(&self.path).ok(),
+            _ => std::fs::symlink_metadata(self.resolved()).ok(),
+        }
     }
 
     fn is_local(&self) -> bool {

@@ -12,13 +12,16 @@ pub fn join(cwd: &str, path: &str) -> String {
     if path.starts_with(['/', UNKNOWN]) {
         path.to_owned()
     } else {
-        format!("{}/{path}", cwd.trim_end_matches('/'))
+        [cwd.trim_end_matches('/'), path].join("/")
     }
 }
 
 /// Removes `.`, `..` and repeated slashes without looking at the disk.
 pub fn fold(path: &str) -> String {
     let absolute = path.starts_with('/');
+    if absolute && !path.ends_with('/') && !path.contains("/.") && !path.contains("//") {
+        return path.to_owned();
+    }
     let mut parts: Vec<&str> = Vec::new();
     for part in path.split('/') {
         match part {

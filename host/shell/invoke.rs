@@ -188,18 +188,21 @@ impl Reader<'_> {
         self.note_code(&call.place, &call.words[0]);
         self.shell.runs_unseen_code |= call.program() == UNKNOWN_TEXT;
         if call.program().contains(UNKNOWN_TEXT) {
-            self.note_possible_code(&call);
+            self.run_unknown(&call);
         }
         self.run_builtin(&call).unwrap_or_else(|| self.run_program(&call))
     }
 
-    /// An unknown program that is called like an interpreter, as in `| $SHELL`, may be one.
-    fn note_possible_code(&mut self, call: &Call) {
+    /// An unknown program that is called like an interpreter, as in `| $PYTHON`, may be one.
+    /// One like `$SUDO` may be a wrapper, or nothing at all.
+    fn run_unknown(&mut self, call: &Call) {
         let options = Options::leading(call.arguments(), "-c");
         if let Some(code) = options.value("-c") {
             self.note_code(&call.place, code);
         } else if options.has("-s") || options.operands.first().is_none_or(|script| &**script == "-") {
             self.note_code(&call.place, &call.input.text);
+        } else if &*call.words[0] == UNKNOWN_TEXT && options.operands[0].is_known() {
+            self.spawn(call.with_words(options.operands));
         }
     }
 

@@ -62,6 +62,8 @@ impl Shell {
         if let Some(home) = if remote { Some("~") } else { scope.home } {
             variables.set("HOME", Text::from(home));
         }
+        // Only the name matters, so that `$SHELL -c CODE` is read.
+        variables.set("SHELL", Text::from("\u{fffc}/sh"));
         if !remote {
             variables.set("TMPDIR", Text::from(scope.temp));
         }
@@ -96,6 +98,11 @@ impl Place {
 
     pub fn within(&self, directory: &str) -> Self {
         Self { cwd: self.locate(directory).into(), ..self.clone() }
+    }
+
+    /// Where `spelled` leads from the directory that holds `link`.
+    pub fn beside(&self, link: &str, spelled: &str) -> String {
+        self.within(&format!("{link}/..")).locate(spelled)
     }
 
     pub fn elsewhere(&self) -> Self {

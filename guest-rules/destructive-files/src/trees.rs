@@ -14,6 +14,8 @@ enum Action {
     DeleteOne,
     /// Overwritten so that nothing can bring it back.
     Shred,
+    /// Every file in it loses its content.
+    EmptyTree,
     Move,
     MoveSome,
     ChangeTree,
@@ -40,6 +42,9 @@ impl<'a> Judge<'a> {
             ("delete", true, true) => Action::DeleteSome,
             ("delete", false, _) if file.is_pattern() => Action::DeleteMatches,
             ("delete", false, _) => Action::DeleteOne,
+            ("write", true, false) if is_run_by(file, "truncate") || is_run_by(file, "shred") => {
+                Action::EmptyTree
+            }
             ("write", ..) if is_run_by(file, "shred") => Action::Shred,
             ("move", _, true) => Action::MoveSome,
             ("move", ..) => Action::Move,
@@ -154,6 +159,7 @@ fn finding(action: Action, zone: Zone, elsewhere: &str) -> Verdict {
     let verb = match action {
         Action::DeleteTree | Action::DeleteMatches | Action::DeleteOne => "deletes",
         Action::DeleteSome => "deletes files throughout",
+        Action::EmptyTree => "empties files throughout",
         Action::Shred => "shreds",
         Action::Move => "moves away",
         Action::MoveSome => "moves files from throughout",

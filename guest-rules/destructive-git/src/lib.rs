@@ -10,12 +10,14 @@ mod push;
 mod table;
 mod work_tree;
 
+use std::collections::BTreeMap;
+
 use hookward_sdk::{Command, Event, Prepared, Subcommand, Syntax, Verdict, glob, unknown};
 
 use earlier::Earlier;
 use git::Git;
 use hazards::Hazard;
-use table::{ROWS, Test};
+use table::{ROWS, Row, Test};
 
 /// How far aliases of aliases are followed.
 const MAX_DEPTH: u8 = 8;
@@ -53,12 +55,21 @@ fn prepare(config: &Config) -> Result<Prepared, String> {
 }
 
 fn check(event: &Event, config: &Config) -> Verdict {
-    let mut judge = Judge { event, config, earlier: Earlier::default() };
+    let mut judge = Judge { event, config, earlier: Earlier::default(), rows: BTreeMap::new() };
     let mut verdict = Verdict::Pass;
     for command in event.commands_among(&["git", "git.exe", "git-*"]) {
         let dashed = command.program().strip_prefix("git-");
         let words = dashed.map(|name| [&[name.to_owned()], command.arguments()].concat());
         verdict += judge.words(&command, words.as_deref().unwrap_or(command.arguments()), 0).about(&command);
+    }
+    for xargs in
+        event.commands("xargs").iter().filter(|xargs| xargs.arguments().iter().any(|word| word == "rm"))
+    {
+        for lister in xargs.piped_from() {
+            if let Some(words) = work_tree::as_clean(&lister) {
+                verdict += judge.words(&lister, &words, 0).about(xargs);
+            }
+        }
     }
     verdict
 }
@@ -69,6 +80,8 @@ struct Judge<'a> {
     event: &'a Event,
     config: &'a Config,
     earlier: Earlier,
+    /// Each subcommand's rows, so that a long script searches the table once for each.
+    rows: BTreeMap<String, Vec<&'static Row>>,
 }
 
 impl Judge<'_> {
@@ -91,7 +104,8 @@ impl Judge<'_> {
             name,
             arguments,
         };
-        let mut verdict = findings(&git);
+        let own_rows = || ROWS.iter().filter(|row| row.is_for(name)).collect();
+        let mut verdict = findings(&git, self.rows.entry(name.to_owned()).or_insert_with(own_rows));
         let (nested, change) =
             (git.nested(&words[..words.len() - rest.len() - 1], rest), earlier::change(&git));
         self.earlier.record(change);
@@ -104,9 +118,9 @@ impl Judge<'_> {
     }
 }
 
-fn findings(git: &Git) -> Verdict {
+fn findings(git: &Git, rows: &[&Row]) -> Verdict {
     let mut verdict = Verdict::Pass;
-    for row in ROWS.iter().filter(|row| row.fits(git)) {
+    for row in rows.iter().filter(|row| row.fits(git)) {
         let branches = match row.test {
             Test::Always => None,
             Test::If(holds) if holds(git) => None,

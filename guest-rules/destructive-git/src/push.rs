@@ -29,6 +29,7 @@ fn update(git: &Git, refspec: &str) -> Update {
 fn pushed(git: &Git) -> Vec<Update> {
     let mut refspecs = match git.operands() {
         _ if is_to_scratch_remote(git) => return Vec::new(),
+        [_remote, names @ ..] if !names.is_empty() && only_adds(git, names) => return Vec::new(),
         [_, "tag", _] => return Vec::new(),
         [_remote, refspecs @ ..] => refspecs.to_vec(),
         [] => Vec::new(),
@@ -42,6 +43,12 @@ fn pushed(git: &Git) -> Vec<Update> {
         }
     }
     refspecs.iter().map(|refspec| update(git, refspec)).collect()
+}
+
+/// A quick test that spares the usual push from being worked out.
+fn only_adds(git: &Git, refspecs: &[&str]) -> bool {
+    !refspecs.iter().any(|refspec| matches!(refspec.as_bytes(), [b'+' | b':', ..]))
+        && !git.has("-f -d --force --force-with-lease --delete --prune")
 }
 
 fn is_to_scratch_remote(git: &Git) -> bool {

@@ -1,6 +1,6 @@
 //! What is destructive: one row for each form of a command.
 
-use hookward_sdk::Syntax;
+use hookward_sdk::{Syntax, lists};
 
 use crate::git::Git;
 use crate::hazards::*;
@@ -138,12 +138,13 @@ impl Row {
         Self { test: Test::Protected(affected), ..self }
     }
 
-    /// Whether the words fit, leaving `test` aside.
+    pub fn is_for(&self, subcommand: &str) -> bool {
+        lists(self.subcommands, subcommand)
+    }
+
+    /// Whether the words after the subcommand fit, leaving `test` aside.
     pub fn fits(&self, git: &Git) -> bool {
-        let lists = |list: &str, word: &str| list.split_ascii_whitespace().any(|listed| listed == word);
-        lists(self.subcommands, git.name)
-            && (self.actions.is_empty()
-                || git.operands().first().is_some_and(|first| lists(self.actions, first)))
+        (self.actions.is_empty() || git.operands().first().is_some_and(|first| lists(self.actions, first)))
             && (self.flags.is_empty() || git.has(self.flags))
             && !git.has(self.harmless_flags)
     }

@@ -1,6 +1,6 @@
 //! Which commands overwrite or delete files in the work tree.
 
-use hookward_sdk::{path, unknown};
+use hookward_sdk::{Command, Syntax, path, unknown};
 
 use crate::git::Git;
 
@@ -74,4 +74,13 @@ pub fn cleans_some(git: &Git) -> bool {
 
 pub fn removes_lasting_work_tree(git: &Git) -> bool {
     git.operands().iter().skip(1).any(|directory| !git.is_temp(directory))
+}
+
+/// If this lists untracked files, the words of the `git clean` that would delete them.
+pub fn as_clean(command: &Command) -> Option<Vec<String>> {
+    let split = command.split(Syntax::before_subcommand_of("git"))?;
+    let arguments = Syntax::with_values("-x -X --exclude --exclude-from").parse(split.words);
+    let clean = ["clean", if arguments.has_flag("-i --ignored") { "-fX" } else { "-f" }];
+    (command.program() == "git" && split.name == "ls-files" && arguments.has_flag("-o --others"))
+        .then(|| clean.iter().chain(arguments.operands()).map(|&word| word.to_owned()).collect())
 }

@@ -28,6 +28,15 @@ pub struct Call<'a> {
     pub words: &'a [String],
     flags: Arguments<'a>,
     operands: Vec<Operand>,
+    /// How its words begin.
+    initials: Initials,
+}
+
+/// A set of first characters, which rules most patterns out for very little fuel.
+type Initials = u32;
+
+fn initial(word: &str) -> Initials {
+    1 << word.as_bytes().first().map_or(0, |first| first % 32)
 }
 
 struct Operand {
@@ -46,7 +55,9 @@ impl<'a> Call<'a> {
             .map(|(at, may_be_value)| Operand { lowercase: words[at].to_ascii_lowercase(), may_be_value })
             .collect();
         // Otherwise pg_restore's `-Fc` and `-Ualice` would hold a `-c`.
-        Self { program, words, flags: Syntax::with_values("-F -U").parse(words), operands }
+        let flags = Syntax::with_values("-F -U").parse(words);
+        let initials = words.iter().fold(0, |all, word| all | initial(word));
+        Self { program, words, flags, operands, initials }
     }
 
     /// Whether it only asks for help, or shows what it would do.
@@ -95,7 +106,11 @@ impl<'a> Call<'a> {
 /// `-x` must be given, and `!-x` must not be. The other parts are globs for the first operands, in
 /// order and in lower case. `**` is any number of operands, and `WILDCARD` is one with a `*` in it.
 /// An operand that follows an option may be passed over, so no program's options need be known.
-pub struct Pattern<'a>(Vec<Part<'a>>);
+pub struct Pattern<'a> {
+    parts: Vec<Part<'a>>,
+    /// A call that fits has a word that begins with one of each of these.
+    needs: Vec<Initials>,
+}
 
 enum Part<'a> {
     Flags { given: bool, any_of: Vec<&'a str> },
@@ -111,14 +126,24 @@ impl<'a> Pattern<'a> {
                 _ => Part::Operand(any_of),
             }
         };
-        Self(pattern.split(' ').map(part).collect())
+        let parts: Vec<Part> = pattern.split(' ').map(part).collect();
+        let need = |part: &Part| match part {
+            Part::Flags { given, .. } => given.then(|| initial("-")),
+            Part::Operand(globs) => globs.iter().try_fold(0, |all, glob| {
+                glob.starts_with(|first: char| first.is_ascii_lowercase()).then(|| all | initial(glob))
+            }),
+        };
+        Self { needs: parts.iter().filter_map(need).collect(), parts }
     }
 
     fn fits(&self, call: &Call) -> bool {
+        if self.needs.iter().any(|need| need & call.initials == 0) {
+            return false;
+        }
         // For each position, whether the parts so far can end just before that operand.
         let mut reached = vec![false; call.operands.len() + 1];
         reached[0] = true;
-        self.0.iter().all(|part| match part {
+        self.parts.iter().all(|part| match part {
             Part::Flags { given, any_of } => any_of.iter().any(|flag| call.has_flag(flag)) == *given,
             Part::Operand(globs) => call.advance(globs, &mut reached),
         })

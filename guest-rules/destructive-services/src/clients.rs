@@ -112,8 +112,8 @@ pub fn lists_every_key(call: &Call) -> bool {
 /// Whether this deletes Redis keys that another command names.
 pub fn deletes_listed_keys(call: &Call) -> bool {
     lists_any_case(REDIS, call.program)
-        && call.fits("del|unlink")
         && call.words.last().is_some_and(|word| word.starts_with(unknown::MARK))
+        && call.fits("del|unlink")
 }
 
 /// Whether a file database is in memory, read-only or in a temp directory.

@@ -1,11 +1,11 @@
 //! Reads the program that an interpreter is given in the call, just far enough to see whether something
 //! downloaded reaches something that executes text.
 
-use hookward_sdk::{Command, Syntax, glob, lists, unknown};
+use hookward_sdk::{Command, Syntax, any_listed, lists, unknown};
 
 use crate::downloads::is_url;
 
-/// Globs for interpreters, and the options whose value is a program.
+/// Interpreters, where a final `*` is any ending, and the options whose value is a program.
 const INTERPRETERS: &[(&str, &str)] = &[
     ("python* pypy*", "-c"),
     ("node nodejs bun deno", "-e --eval -p --print"),
@@ -44,7 +44,13 @@ pub struct Program {
 
 impl Program {
     pub fn of(command: &Command) -> Option<Self> {
-        let runs = |names: &str| names.split(' ').any(|name| glob::matches(name, command.program()));
+        let program = command.program().as_bytes();
+        let runs = |names: &str| {
+            any_listed(names, |name| match name {
+                [start @ .., b'*'] => program.starts_with(start),
+                _ => program == name,
+            })
+        };
         let (names, options) = INTERPRETERS.iter().find(|(names, _)| runs(names))?;
         // The words after the first operand are the program's own.
         let valued = [options, " ", OTHER_VALUED].concat();

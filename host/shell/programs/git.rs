@@ -52,6 +52,14 @@ impl Reader<'_> {
             "show" | "cat-file" | "diff" | "log" | "whatchanged" | "blame" | "annotate" | "grep" => {
                 self.git_show(place, subcommand, &options("-e -G -L -n -S --author --grep --since --until"));
             }
+            "archive" => {
+                let options = options("-o --format --output --prefix --remote");
+                options
+                    .operands
+                    .iter()
+                    .skip(1)
+                    .for_each(|path| _ = self.touch(place, Access::Read, path, false));
+            }
             "checkout" | "restore" => {
                 self.git_restore(call, subcommand, &options("-b -B -s --orphan --source"))
             }

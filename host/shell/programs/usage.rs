@@ -39,6 +39,14 @@ impl Reader<'_> {
                 }
                 self.note_edits(first, &in_place::sed(&Text::join(&scripts, "\n")));
             }
+            // An unpacked file comes from where the packed one did.
+            "gzip" | "gunzip" | "bzip2" | "bunzip2" | "xz" | "unxz" | "zstd" | "lz4" => {
+                for (unpacked, _) in operands.iter().filter_map(|file| file.rsplit_once('.')) {
+                    if !input.sources.is_empty() && self.content(&call.place, unpacked).is_none() {
+                        self.remember(&call.place, unpacked, call.prints(Text::unknown()));
+                    }
+                }
+            }
             "shred" | "gshred" if options.has("-u --remove") => {
                 operands.iter().for_each(|file| _ = self.touch(&call.place, Access::Delete, file, false));
             }
@@ -160,9 +168,11 @@ impl Reader<'_> {
             let (mut content, mut is_tree) = (Text::unknown(), recursive);
             if let Some((place, source)) = end(word) {
                 let file = place.file(access.unwrap_or(Access::Read), &source);
-                let may_be_directory = file.is_directory() || !file.exists();
-                is_tree =
-                    may_be_directory && (recursive || (access == Some(Access::Move) && file.is_directory()));
+                is_tree = (recursive || access == Some(Access::Move))
+                    && (file.is_directory() || (recursive && !file.exists()));
+                if options.has("--remove-source-files") {
+                    self.touch(&place, Access::Move, &source, is_tree);
+                }
                 if access == Some(Access::Read) {
                     content = self.read_file(&place, &source, is_tree);
                 } else {
@@ -187,6 +197,9 @@ impl Reader<'_> {
             let leads_to = match access {
                 None => Some(link_target(place, options, word, &path)),
                 Some(Access::Move) => self.unlink(place, word),
+                Some(_) if call.program() == "cp" && options.has("-l -s --link --symbolic-link") => {
+                    Some(link_target(place, options, word, &path))
+                }
                 Some(_) => None,
             };
             if access != Some(Access::Read) {
@@ -209,10 +222,10 @@ impl Reader<'_> {
     }
 }
 
-/// Where the link that `ln` makes leads. A symbolic one is relative to its own directory.
+/// Where the link that `ln` or `cp` makes leads. A symbolic one is relative to its own directory.
 fn link_target(place: &Place, options: &Options, target: &str, link: &str) -> String {
-    if options.has("-s --symbolic") && !options.has("-r --relative") {
-        place.within(&format!("{link}/..")).locate(target)
+    if options.has("-s --symbolic --symbolic-link") && !options.has("-r --relative") {
+        place.beside(link, target)
     } else {
         place.locate(target)
     }

@@ -17,6 +17,8 @@ pub enum Effect {
     },
     /// Takes a source, accessed like this, and a destination.
     Transfer(Access),
+    /// Takes a target, and the symbolic link to make to it.
+    Link,
 }
 
 /// What `owner.name(...)` does, and whether it is always recursive. `owner` is empty for a bare
@@ -84,6 +86,11 @@ fn plain_effect(language: Language, owner: &str, name: &str) -> Option<Effect> {
         | (JavaScript, _, "writeFile" | "writeFileSync" | "writeTextFile" | "writeTextFileSync")
         | (Ruby, "File" | "IO", "write" | "binwrite") => Effect::Put { append: false },
         (JavaScript, _, "appendFile" | "appendFileSync") => Effect::Put { append: true },
+
+        (Python, "os", "symlink")
+        | (JavaScript, _, "symlinkSync")
+        | (Ruby, "File" | "FileUtils", "symlink" | "ln_s" | "ln_sf")
+        | (Perl, _, "symlink") => Effect::Link,
 
         (Python, "shutil", "copy" | "copy2" | "copyfile")
         | (JavaScript, _, "copyFile" | "copyFileSync" | "cpSync")

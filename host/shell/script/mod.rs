@@ -102,6 +102,11 @@ impl Reader<'_> {
                 }
             }
             Effect::Put { append } => self.write_file(place, &text(0), &text(1), append),
+            Effect::Link if text(1).is_wholly_unknown() => {}
+            Effect::Link => {
+                self.touch(place, Access::Write, &text(1), false);
+                self.link(place, &text(1), place.beside(&text(1), &text(0)));
+            }
             Effect::Transfer(access) => {
                 self.touch(place, access, &text(0), found.recursive || place.is_directory(&text(0)));
                 self.touch(place, Access::Write, &text(1), false);
