@@ -57,7 +57,7 @@ pub fn hazards(
     call: &Call,
     dialect: Option<Dialect>,
 ) -> Vec<&'static Hazard> {
-    if lists_any_case(REDIS, call.program) {
+    if is_redis(call) {
         let flushes = |line: &str| {
             line.split_ascii_whitespace()
                 .next()
@@ -80,6 +80,11 @@ pub fn hazards(
     let mut session = Session::new(dialect);
     all.for_each(|script| session.run(script));
     if !session.opens_another && is_throwaway(event, command, call) { Vec::new() } else { session.hazards }
+}
+
+/// Asked of every command, so the ending rules most of them out first.
+fn is_redis(call: &Call) -> bool {
+    call.program.ends_with("-cli") && lists_any_case(REDIS, call.program)
 }
 
 /// The value in `--command=VALUE` or `-tAcVALUE`, or else the word itself.
@@ -105,13 +110,12 @@ fn mongo_hazards(script: &str) -> impl Iterator<Item = &'static Hazard> {
 
 /// Whether this is `redis-cli keys '*'`, or the same with `--scan`.
 pub fn lists_every_key(call: &Call) -> bool {
-    lists_any_case(REDIS, call.program)
-        && (call.fits("--scan !--pattern") || call.words.last().is_some_and(|word| word == "*"))
+    is_redis(call) && (call.fits("--scan !--pattern") || call.words.last().is_some_and(|word| word == "*"))
 }
 
 /// Whether this deletes Redis keys that another command names.
 pub fn deletes_listed_keys(call: &Call) -> bool {
-    lists_any_case(REDIS, call.program)
+    is_redis(call)
         && call.words.last().is_some_and(|word| word.starts_with(unknown::MARK))
         && call.fits("del|unlink")
 }
