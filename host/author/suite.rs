@@ -7,12 +7,13 @@ use std::sync::Arc;
 use anyhow::{Context, Result, bail, ensure};
 use serde::Serialize;
 
-use super::cases::{Call, Case, CaseFile, VERSION};
+use super::cases::{Call, Case, CaseFile, State, VERSION};
 use super::scratch::Scratch;
 use crate::decision::{Decision, Guard, Verdict, describe};
 use crate::places::Places;
 use crate::policy::{Layers, Limit, Limits};
 use crate::rule::{BUILT_IN, Component, Manifest, Source};
+use crate::sandbox::{StandIns, seed_state};
 use crate::{stored, text};
 
 const MAX_FILE_BYTES: u64 = 16 << 20;
@@ -37,6 +38,14 @@ pub struct Report {
     pub memory_limit: u64,
     #[serde(skip)]
     fired: BTreeSet<String>,
+}
+
+/// What came of one call of a case.
+struct Played<'a> {
+    /// The case, or its entry in `before`.
+    step: &'a Case,
+    decision: Decision,
+    ran: Vec<Vec<String>>,
 }
 
 impl Suite {
@@ -80,23 +89,29 @@ impl Suite {
         {
             bail!(text::unknown("finding", id, findings()));
         }
-        let mut guard =
-            Guard::from_layers(Layers::only(Path::new("its config"), &self.policy_for(case)?)?, places)?;
+        case.check()?;
+        let mut layers = Layers::only(Path::new("its config"), &self.policy_for(case)?)?;
+        layers.assume_trust();
+        let mut guard = Guard::from_layers(layers, places)?;
         for call in case.calls()? {
             let [triggered, forced] = [false, true].map(|ignore| {
                 guard.ignore_triggers(ignore);
-                self.decide(&guard, case, &call, places)
+                self.play(&mut guard, case, &call, places)
             });
             let (triggered, forced) = (triggered?, forced?);
-            report.count(&forced);
-            match self.compare(case, &triggered, &forced) {
+            forced.iter().for_each(|played| report.count(&played.decision));
+            let compared = triggered.iter().zip(&forced).try_for_each(|(triggered, forced)| {
+                let compared = self.compare(forced.step, &triggered.decision, forced);
+                if std::ptr::eq(forced.step, case) { compared } else { compared.context("in `before`") }
+            });
+            match compared {
                 Ok(()) => report.passed += 1,
                 Err(difference) => {
                     let name = case.name.as_ref().map(|name| format!(" ({name})")).unwrap_or_default();
                     let call = text::one_line(&call.to_string(), 200);
                     report.failures.push(format!(
                         "{place}{name}: {call}\n    {}",
-                        difference.to_string().replace('\n', "\n    ")
+                        format!("{difference:#}").replace('\n', "\n    ")
                     ));
                 }
             }
@@ -106,6 +121,7 @@ impl Suite {
 
     fn policy_for(&self, case: &Case) -> Result<String> {
         let mut rule = toml::Table::from_iter([("config".to_owned(), case.config.clone().into())]);
+        rule.insert("grant".to_owned(), toml::Value::try_from(case.grant(&self.manifest.requests)?)?);
         if let Source::File(path) = &self.source {
             rule.insert("source".to_owned(), path.to_string_lossy().as_ref().into());
         }
@@ -113,17 +129,61 @@ impl Suite {
         Ok(toml::to_string(&toml::Table::from_iter([("rules".to_owned(), rules.into())]))?)
     }
 
-    fn decide(&self, guard: &Guard, case: &Case, call: &Call, places: &Places) -> Result<Decision> {
+    /// Judges the case's earlier calls and then `call`, in a new scratch project.
+    fn play<'a>(
+        &self,
+        guard: &mut Guard,
+        case: &'a Case,
+        call: &Call,
+        places: &Places,
+    ) -> Result<Vec<Played<'a>>> {
         let scratch = Scratch::new(places, case.branch.as_deref().unwrap_or("feature/x"))?;
         [&self.file.files, &case.files].into_iter().try_for_each(|files| scratch.add_files(files))?;
         [&self.file.links, &case.links].into_iter().try_for_each(|links| scratch.add_links(links))?;
-        let decision = guard.decide(&Arc::new(call.event(scratch.context())?));
-        decision.fault.as_ref().map(|fault| anyhow::anyhow!("{fault}")).map_or(Ok(decision), Err)
+        let context = case.event(call, scratch.context())?.context;
+        let rule = guard.policy().rule(&self.manifest.name)?.clone();
+        let seed = |State { project, session }: &State| {
+            let scopes = [("project", project), ("session", session)].into_iter();
+            let mut given = scopes.filter(|(_, entries)| !entries.is_empty());
+            given.try_for_each(|(scope, entries)| seed_state(&rule, &context, scope, entries))
+        };
+        let mut judge = |step: &'a Case, call: &Call| {
+            let mut event = step.event(call, scratch.context())?;
+            event.context.time = step.time()?.or(case.time()?).unwrap_or(event.context.time);
+            let commands = case.run.clone().into_iter().chain(step.run.clone());
+            let connections = case.connect.clone().into_iter().chain(step.connect.clone());
+            let stand_ins = Arc::new(StandIns::new(commands.collect(), connections.collect()));
+            guard.stand_in(stand_ins.clone());
+            let decision = guard.decide(&Arc::new(event));
+            if let Some(fault) = &decision.fault {
+                bail!("{fault}");
+            }
+            Ok(Played { step, decision, ran: stand_ins.started() })
+        };
+        seed(&case.state)?;
+        let mut played = Vec::new();
+        for step in &case.before {
+            scratch.add_files(&step.files)?;
+            scratch.add_links(&step.links)?;
+            seed(&step.state)?;
+            for call in step.calls()? {
+                played.push(judge(step, &call)?);
+            }
+        }
+        played.push(judge(case, call)?);
+        Ok(played)
     }
 
-    fn compare(&self, case: &Case, triggered: &Decision, forced: &Decision) -> Result<()> {
-        let Some(judgement) = forced.judgements.first() else {
-            ensure!(case.verdict == Verdict::Pass, "the rule has no trigger for this kind of event");
+    fn compare(&self, case: &Case, triggered: &Decision, forced: &Played) -> Result<()> {
+        let lines: Vec<String> = forced.ran.iter().map(|words| words.join(" ")).collect();
+        if let Some(expected) = &case.ran {
+            let same = |index: usize| [&lines[index], &forced.ran[index][0]].contains(&&expected[index]);
+            let all_same = expected.len() == lines.len() && (0..lines.len()).all(same);
+            ensure!(all_same, "expected it to run {expected:?}, and it ran {lines:?}");
+        }
+        let Some(judgement) = forced.decision.judgements.first() else {
+            let silent = case.verdict.unwrap_or_default() == Verdict::Pass && case.prints.is_none();
+            ensure!(silent, "the rule has no trigger for this kind of event");
             return Ok(());
         };
         if let Err((failure, _)) = &judgement.outcome {
@@ -132,7 +192,13 @@ impl Suite {
         let said: Vec<String> =
             judgement.findings().iter().map(|finding| describe(&judgement.rule, finding)).collect();
         let (said, verdict) = (said.join("\n"), judgement.verdict());
-        ensure!(verdict == case.verdict, "expected {}, got {}\n{said}", case.verdict.name(), verdict.name());
+        let expected = case.verdict.unwrap_or(verdict);
+        ensure!(verdict == expected, "expected {}, got {}\n{said}", expected.name(), verdict.name());
+        ensure!(
+            case.prints.as_ref().is_none_or(|text| judgement.console.text.contains(text)),
+            "the console lacks the text of `prints`\n{}",
+            text::harmless(judgement.console.text.trim(), 2000)
+        );
         if let Some(id) = &case.finding {
             let fired = judgement.findings().iter().any(|finding| finding.id == self.bare(id));
             ensure!(fired, "expected the finding `{id}`, got\n{said}");
@@ -148,6 +214,10 @@ impl Suite {
         ensure!(
             verdict == Verdict::Pass || !triggered.judgements.is_empty(),
             "the rule objects, but its triggers skip this call"
+        );
+        ensure!(
+            (lines.is_empty() && case.prints.is_none()) || !triggered.judgements.is_empty(),
+            "the rule runs or prints something, but its triggers skip this call"
         );
         Ok(())
     }

@@ -19,7 +19,7 @@ use crate::event::{Actions, Context, Event, Kind};
 use crate::places::Places;
 use crate::policy::{Layers, Mode, Policy, Rule, Settings, Standing};
 use crate::rule::Digest;
-use crate::sandbox::{Cache, Console, Failure, Finding, Requests, Run, Sandbox, Strength, Usage};
+use crate::sandbox::{Cache, Console, Failure, Finding, Requests, Run, Sandbox, StandIns, Strength, Usage};
 use crate::text::one_line;
 
 /// From the mildest to the strictest, which wins.
@@ -184,6 +184,11 @@ impl Guard {
     /// Runs every rule on every event of a kind that it names, to show that no trigger is too narrow.
     pub fn ignore_triggers(&mut self, ignore: bool) {
         self.ignores_triggers = ignore;
+    }
+
+    /// Answers every command and connection from `stand_ins`, and detaches nothing.
+    pub fn stand_in(&mut self, stand_ins: Arc<StandIns>) {
+        self.sandbox.stand_ins = Some(stand_ins);
     }
 
     /// Why compiled rules cannot be kept, which makes every call slow.

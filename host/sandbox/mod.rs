@@ -26,7 +26,10 @@ use wasmtime::component::{Instance, InstancePre, Resource};
 
 pub use bindings::hookward::rule::verdicts::{Finding, Subject, Verdict as Strength};
 pub use cache::Cache;
-pub use capability::{Refusal, Requests, SUPERVISE_COMMAND, serve_supervision};
+pub use capability::{
+    CannedCommand, CannedConnection, Refusal, Requests, SUPERVISE_COMMAND, StandIns, seed_state,
+    serve_supervision,
+};
 pub use compile::{COMPILE_COMMAND, serve_compilation};
 pub use console::Console;
 pub use failure::Failure;
@@ -92,6 +95,8 @@ pub struct Sandbox {
     runtimes: Mutex<BTreeMap<StackBytes, Arc<Runtime>>>,
     loaded: Mutex<BTreeMap<(Digest, StackBytes), Linked>>,
     prepared: Mutex<BTreeMap<String, Arc<Prepared>>>,
+    /// If set, no rule starts a process or opens a socket.
+    pub stand_ins: Option<Arc<StandIns>>,
 }
 
 impl Sandbox {
@@ -103,6 +108,7 @@ impl Sandbox {
             runtimes: Mutex::default(),
             loaded: Mutex::default(),
             prepared: Mutex::default(),
+            stand_ins: None,
         }
     }
 
@@ -120,7 +126,7 @@ impl Sandbox {
         self.run(
             rule,
             Some(event.clone()),
-            Capabilities::of(rule, deadline, &self.executable),
+            Capabilities::of(rule, deadline, &self.executable, self.stand_ins.clone()),
             |store, instance| {
                 let check = instance
                     .get_typed_func::<_, (Vec<Finding>,)>(&mut *store, "check")

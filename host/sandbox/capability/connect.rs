@@ -22,30 +22,41 @@ type Handle = Resource<wit::connect::Connection>;
 
 pub struct Connection {
     name: String,
-    stream: TcpStream,
+    peer: Peer,
     ends: Instant,
     bytes: u64,
     max_bytes: u64,
+}
+
+enum Peer {
+    Socket(TcpStream),
+    /// What a stand-in has yet to send.
+    Canned(io::Cursor<Vec<u8>>),
 }
 
 impl Connection {
     /// Makes one transfer, which waits no longer than the connection has left.
     fn transfer(
         &mut self,
-        mut transfer: impl FnMut(&mut TcpStream) -> io::Result<usize>,
+        mut transfer: impl FnMut(&mut dyn Read, &mut dyn Write) -> io::Result<usize>,
     ) -> Result<usize, Error> {
+        let failed = |error| Error::of_system(&self.name, &error);
+        let stream = match &mut self.peer {
+            Peer::Socket(stream) => &*stream,
+            Peer::Canned(reply) => return transfer(reply, &mut io::sink()).map_err(failed),
+        };
         loop {
             let left = Some(self.ends.saturating_duration_since(Instant::now()));
             if left == Some(Duration::ZERO) {
                 return Err(Kind::TimedOut.because(format!("the time for `{}` is up", self.name)));
             }
-            let timed = self.stream.set_read_timeout(left).and_then(|()| self.stream.set_write_timeout(left));
+            let timed = stream.set_read_timeout(left).and_then(|()| stream.set_write_timeout(left));
             // macOS refuses options on a socket that was reset, where a transfer does not wait anyway.
             let timed = timed
                 .or_else(|error| if error.kind() == ErrorKind::InvalidInput { Ok(()) } else { Err(error) });
-            match timed.and_then(|()| transfer(&mut self.stream)) {
+            match timed.and_then(|()| transfer(&mut &*stream, &mut &*stream)) {
                 Err(error) if matches!(error.kind(), ErrorKind::Interrupted | ErrorKind::WouldBlock) => {}
-                done => return done.map_err(|error| Error::of_system(&self.name, &error)),
+                done => return done.map_err(failed),
             }
         }
     }
@@ -69,7 +80,9 @@ impl wit::connect::Host for Call {
                     .because(format!("the policy grants no connection {}", quoted(&name)))
                     .into());
             };
-            let port = call.port(event, &name, &grant)?;
+            let canned =
+                call.capabilities.stand_ins.as_ref().map(|canned| canned.reply(&name)).transpose()?;
+            let port = if canned.is_some() { 0 } else { call.port(event, &name, &grant)? };
             let timeout =
                 grant.timeout.map_or(TIMEOUT, |time| time.0).min(call.capabilities.time_left(event));
             let connections = &mut call.capabilities.connections;
@@ -83,10 +96,14 @@ impl wit::connect::Host for Call {
             connections.push(None);
             let ends = Instant::now() + timeout;
             let address = (Ipv4Addr::LOCALHOST, port).into();
-            let stream = TcpStream::connect_timeout(&address, timeout.max(Duration::from_millis(1)))
-                .map_err(|error| Error::of_system(&address.to_string(), &error))?;
+            let peer = match canned {
+                Some(reply) => Peer::Canned(io::Cursor::new(reply)),
+                None => TcpStream::connect_timeout(&address, timeout.max(Duration::from_millis(1)))
+                    .map(Peer::Socket)
+                    .map_err(|error| Error::of_system(&address.to_string(), &error))?,
+            };
             let max_bytes = grant.max_bytes.map_or(MAX_BYTES, |size| size.0);
-            connections[index] = Some(Connection { name, stream, ends, bytes: 0, max_bytes });
+            connections[index] = Some(Connection { name, peer, ends, bytes: 0, max_bytes });
             Ok(Resource::new_own(index as u32))
         })
     }
@@ -99,7 +116,7 @@ impl wit::connect::HostConnection for Call {
             connection.spend(bytes.len())?;
             let mut rest = &bytes[..];
             while !rest.is_empty() {
-                rest = &rest[connection.transfer(|stream| stream.write(rest))?..];
+                rest = &rest[connection.transfer(|_, output| output.write(rest))?..];
             }
             Ok(())
         })
@@ -110,7 +127,7 @@ impl wit::connect::HostConnection for Call {
             let connection = call.connection(&handle)?;
             connection.spend(0)?;
             let mut bytes = vec![0; CHUNK_BYTES];
-            let length = connection.transfer(|stream| stream.read(&mut bytes))?;
+            let length = connection.transfer(|input, _| input.read(&mut bytes))?;
             connection.spend(length)?;
             bytes.truncate(length);
             call.meter.host_work(length)?;

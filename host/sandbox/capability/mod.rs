@@ -9,6 +9,7 @@ mod environment;
 mod project;
 mod read;
 mod run;
+mod stand_in;
 mod state;
 mod supervisor;
 mod walk;
@@ -21,6 +22,8 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 use wasmtime::component::{HasSelf, Linker};
 
+pub use stand_in::{CannedCommand, CannedConnection, StandIns};
+pub use state::seed_state;
 pub use supervisor::{SUPERVISE_COMMAND, serve_supervision};
 
 use super::Call;
@@ -81,11 +84,13 @@ pub struct Capabilities {
     stores: state::Stores,
     commands: run::Commands,
     connections: Vec<Option<connect::Connection>>,
+    stand_ins: Option<Arc<StandIns>>,
 }
 
 impl Capabilities {
-    pub fn of(rule: &Rule, deadline: Duration, executable: &Path) -> Self {
+    pub fn of(rule: &Rule, deadline: Duration, executable: &Path, stand_ins: Option<Arc<StandIns>>) -> Self {
         Self {
+            stand_ins,
             grants: rule.grants.clone(),
             deadline,
             stores: state::Stores::of(rule),

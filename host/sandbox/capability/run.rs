@@ -68,7 +68,10 @@ impl wit::run::Host for Call {
                     .into());
             };
             call.meter.host_work(START_WORK)?;
-            let words = words(&grant, &parameters)
+            let stand_ins = call.capabilities.stand_ins.clone();
+            // A stand-in that is granted by its name alone has no parameters to check.
+            let unspelled = stand_ins.is_some() && grant.argv == [name.as_str()];
+            let words = words(&grant, if unspelled { &[] } else { &parameters })
                 .map_err(|problem| Kind::Refused.because(format!("`{name}`: {problem}")))?;
             if grant.is_in_project() {
                 call.capabilities.need_trust(&format!("`{name}` runs in the project"))?;
@@ -80,9 +83,13 @@ impl wit::run::Host for Call {
             let output = job.place.as_ref().and_then(|place| place.output.as_ref());
             let output_file =
                 output.map(|(directory, file)| project::normal(&format!("./{directory}/{file}")));
-            let outcome = match grant.detached && event.trial {
-                true => Outcome::default(),
-                false => supervisor::run(&call.capabilities.commands.supervisor, &job)?,
+            let outcome = match stand_ins {
+                Some(canned) if grant.detached => {
+                    canned.run(&name, &parameters).map(|_| Outcome::default())?
+                }
+                Some(canned) => canned.run(&name, &parameters)?,
+                None if grant.detached && event.trial => Outcome::default(),
+                None => supervisor::run(&call.capabilities.commands.supervisor, &job)?,
             };
             call.meter.host_work(outcome.stdout.len() + outcome.stderr.len())?;
             let finished = &mut call.capabilities.commands.finished;
@@ -106,7 +113,10 @@ impl wit::run::Host for Call {
                 return Err(Kind::Refused.because(problem).into());
             }
             call.count_detached()?;
-            if event.trial {
+            if let Some(stand_ins) = &call.capabilities.stand_ins {
+                stand_ins.start("invoke", arguments.iter());
+                return Ok(());
+            } else if event.trial {
                 return Ok(());
             }
             let context = &event.context;

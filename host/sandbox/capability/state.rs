@@ -7,7 +7,7 @@ use bytesize::ByteSize;
 use serde::{Deserialize, Serialize};
 
 use super::{Answer, Call, Capability, Error, Kind, Result, quoted, wit};
-use crate::event::Event;
+use crate::event::{Context, Event};
 use crate::places::file_name_for;
 use crate::policy::Rule;
 use crate::rule::Source;
@@ -145,29 +145,43 @@ impl Call {
     }
 
     fn store_path(&self, event: &Event, scope: &str) -> Result<PathBuf, Error> {
-        let context = &event.context;
-        let project = context.project.identity();
-        // A component that takes another's name does not take its state.
-        let owner = match &self.capabilities.stores.source {
-            None => return Err(Kind::Refused.because("the policy has no `grant.state`")),
-            Some(Source::BuiltIn(name)) => format!("built-in.{name}"),
-            Some(Source::File(path))
-                if path.starts_with(&project) || path.starts_with(&context.project.root) =>
-            {
-                "project".to_owned()
-            }
-            Some(Source::File(_)) => "installed".to_owned(),
-        };
-        let directory = match scope {
-            "project" => context.places.state.clone(),
-            "session" => context.places.session_directory(context.session.as_deref()),
-            _ => return Err(Kind::Refused.because(format!("there is no scope {}", quoted(scope)))),
-        };
-        let directory = directory.ok_or_else(|| Kind::Failed.because("HOME is not set"))?.join("rules");
-        Ok(directory
-            .join(file_name_for(&project.to_string_lossy()))
-            .join(format!("{}.{owner}.json", self.rule_name)))
+        store_path(&self.rule_name, self.capabilities.stores.source.as_ref(), &event.context, scope)
     }
+}
+
+/// Adds entries to a rule's store, as if it had set them.
+pub fn seed_state(
+    rule: &Rule,
+    context: &Context,
+    scope: &str,
+    entries: &BTreeMap<String, String>,
+) -> anyhow::Result<()> {
+    anyhow::ensure!(rule.grants.state, "the rule's manifest does not request `state`");
+    let path = store_path(&rule.name, Some(&rule.source), context, scope);
+    Entries::update(&path.map_err(|error| anyhow::anyhow!(error.message))?, |stored| {
+        stored.0.extend(entries.clone());
+        Ok(())
+    })
+}
+
+fn store_path(rule: &str, source: Option<&Source>, context: &Context, scope: &str) -> Result<PathBuf, Error> {
+    let project = context.project.identity();
+    // A component that takes another's name does not take its state.
+    let owner = match source {
+        None => return Err(Kind::Refused.because("the policy has no `grant.state`")),
+        Some(Source::BuiltIn(name)) => format!("built-in.{name}"),
+        Some(Source::File(path)) if path.starts_with(&project) || path.starts_with(&context.project.root) => {
+            "project".to_owned()
+        }
+        Some(Source::File(_)) => "installed".to_owned(),
+    };
+    let directory = match scope {
+        "project" => context.places.state.clone(),
+        "session" => context.places.session_directory(context.session.as_deref()),
+        _ => return Err(Kind::Refused.because(format!("there is no scope {}", quoted(scope)))),
+    };
+    let directory = directory.ok_or_else(|| Kind::Failed.because("HOME is not set"))?.join("rules");
+    Ok(directory.join(file_name_for(&project.to_string_lossy())).join(format!("{rule}.{owner}.json")))
 }
 
 fn failed(error: anyhow::Error) -> Error {
