@@ -11,6 +11,8 @@ pub struct Judge<'a> {
     places: &'a Places,
     /// hookward's and the agents' paths.
     guarded: Vec<(String, Hazard)>,
+    /// The agents' hidden paths, relative to the project or the home.
+    settings: Vec<String>,
     /// Absolute globs, in lower case.
     configured: Vec<String>,
 }
@@ -28,7 +30,12 @@ impl<'a> Judge<'a> {
             let glob = locations::anchored(places, glob)?;
             Some([glob.trim_end_matches('/'), "/**"].concat().to_ascii_lowercase())
         };
-        Self { places, guarded, configured: globs.iter().filter_map(absolute).collect() }
+        let tops = [Some(&places.project), places.home.as_ref()];
+        let agents = guarded.iter().filter(|(_, hazard)| hazard.id == AGENT.id);
+        let own =
+            agents.filter_map(|(path, _)| tops.iter().flatten().find_map(|top| path::relative(path, top)));
+        let settings = own.filter(|own| own.starts_with('.')).map(str::to_owned).collect();
+        Self { places, guarded, settings, configured: globs.iter().filter_map(absolute).collect() }
     }
 
     pub fn file(&self, file: &File) -> Verdict {
@@ -95,14 +102,8 @@ impl<'a> Judge<'a> {
 
     /// An agent's settings in another project, home or host.
     fn others_settings(&self, path: &str) -> Option<Hazard> {
-        let tops = [Some(&self.places.project), self.places.home.as_ref()];
         let mut tails = path.match_indices("/.").map(|(at, _)| &path[at + 1..]);
-        let is_settings = |tail| {
-            self.guarded.iter().filter(|(_, hazard)| hazard.id == AGENT.id).any(|(guarded, _)| {
-                let own = tops.iter().flatten().find_map(|top| path::relative(guarded, top));
-                own.is_some_and(|own| !own.is_empty() && is_within(tail, own))
-            })
-        };
+        let is_settings = |tail| self.settings.iter().any(|own| is_within(tail, own));
         tails.any(is_settings).then_some(AGENT.asking())
     }
 

@@ -8,6 +8,9 @@ use crate::{Found, scan};
 const TAKE_SECRETS: [(&str, &str); 4] =
     [("gh", "auth"), ("gh", "secret"), ("glab", "auth"), ("glab", "variable")];
 
+/// Longer than the usual `-fsSL`, and shorter than any credential.
+const MAX_CLUSTER: usize = 8;
+
 /// A web client's options that take a value.
 struct Client {
     /// Their values log in.
@@ -52,7 +55,18 @@ fn publication(command: &Command) -> Verdict {
     found.deny("the text to publish")
 }
 
+/// A quick test that spares most requests from being parsed.
+fn may_hold_credential(word: &str) -> bool {
+    // Only parsing shows where the value starts in a word like `-dVALUE`.
+    let mut found = word.starts_with('-') && !word.starts_with("--") && word.len() > MAX_CLUSTER;
+    scan::word(word, &mut |_, _| found = true);
+    found
+}
+
 fn request(command: &Command, client: &Client) -> Verdict {
+    if command.stdin().is_none() && !command.arguments().iter().any(|word| may_hold_credential(word)) {
+        return Verdict::Pass;
+    }
     let valued = [client.logins, client.bodies, client.others].join(" ");
     let arguments = command.parse(Syntax::with_values(&valued));
     let urls = [arguments.operands(), &arguments.flag_values("--url")].concat();
