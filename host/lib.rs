@@ -1,5 +1,8 @@
 //! The hook handler for coding agents.
 //!
+//! To guard a tool loop of your own, make a [`Handler`]. The modules are the binary's parts, and may
+//! change in any release.
+//!
 //! A call flows one way:
 //!
 //! ```text
@@ -17,6 +20,7 @@ pub mod author;
 pub mod cli;
 pub mod decision;
 pub mod event;
+mod handler;
 pub mod journal;
 pub mod places;
 pub mod policy;
@@ -26,3 +30,5 @@ pub mod shell;
 pub mod stored;
 pub mod text;
 pub mod units;
+
+pub use handler::Handler;

@@ -50,7 +50,7 @@ impl Agent {
             cwd: text("cwd"),
             workspace: text("workspace"),
             repeated_stop: kind == Kind::Stop && repeated,
-            id: payload.get("id").cloned().unwrap_or_default(),
+            id: payload.id(),
         }))
     }
 

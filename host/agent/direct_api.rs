@@ -62,21 +62,18 @@ fn adapt(payload: &mut Payload) {
 
 /// The answer as JSON. As a process, a block is also exit code 2 with the reason on standard error.
 pub fn encode(heading: &Heading, answer: &Answer) -> Reply {
-    let reply = answer_object(&heading.id, &answer.keeping_the_result(heading.kind));
-    if heading.kind != Kind::PostTool && answer.verdict.stops() {
-        Reply { stdout: reply.stdout, ..Reply::refusal(&answer.reason) }
-    } else {
-        reply
-    }
+    let stdout = line(&heading.id, &answer.keeping_the_result(heading.kind));
+    let blocks = heading.kind != Kind::PostTool && answer.verdict.stops();
+    Reply { stdout, ..if blocks { Reply::refusal(&answer.reason) } else { Reply::default() } }
 }
 
-pub fn answer_object(id: &Value, answer: &Answer) -> Reply {
-    Object::default()
+pub fn line(id: &Value, answer: &Answer) -> String {
+    let object = Object::default()
         .with("id", id.clone())
         .with("verdict", answer.verdict.name())
         .with("block", answer.verdict.stops())
         .with("reason", answer.reason.as_str())
         .with("for_model", answer.for_model.as_str())
-        .with("for_person", answer.for_person.as_str())
-        .into()
+        .with("for_person", answer.for_person.as_str());
+    Reply::from(object).stdout
 }

@@ -21,6 +21,7 @@ mod tools;
 use serde_json::Value;
 
 pub use decode::Heading;
+pub use direct_api::line as direct_api_line;
 pub use payload::{MAX_PAYLOAD_BYTES, Payload};
 pub use reply::Reply;
 
@@ -38,6 +39,8 @@ pub static AGENTS: [&Agent; 8] = [
     &opencode::AGENT,
     &direct_api::AGENT,
 ];
+
+pub static DIRECT_API: &Agent = &direct_api::AGENT;
 
 /// One agent's dialect.
 #[derive(Debug)]

@@ -55,6 +55,16 @@ impl Payload {
         Self { fields, size: bytes.len(), fault }
     }
 
+    /// A payload that is already parsed, held to the same limits.
+    pub fn from_value(value: &Value) -> Self {
+        Self::parse(value.to_string().as_bytes())
+    }
+
+    /// A request's own id, to be sent back.
+    pub fn id(&self) -> Value {
+        self.get("id").cloned().unwrap_or_default()
+    }
+
     /// Fails if the payload could not be read to its end.
     pub fn check(&self) -> Result<()> {
         self.fault.as_ref().map_or(Ok(()), |fault| Err(anyhow!("{fault}")))

@@ -1,17 +1,15 @@
 //! `hookward hook AGENT`: one payload in, one reply out, whatever goes wrong on the way.
 
 use std::mem::ManuallyDrop;
-use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::Arc;
+use std::panic::catch_unwind;
 use std::time::{Duration, Instant};
 
 use super::deadline;
+use crate::Handler;
 use crate::agent::{Agent, Heading, Payload, Reply};
-use crate::decision::{Answer, Decision, Fault, Guard};
-use crate::event::{Event, Kind};
-use crate::journal;
+use crate::decision::{Answer, Fault};
+use crate::event::Kind;
 use crate::policy::Settings;
-use crate::text::one_line;
 
 /// An agent sends its payload at once.
 const PAYLOAD_DEADLINE: Duration = Duration::from_secs(10);
@@ -35,72 +33,32 @@ fn reply(agent: &'static Agent, started: Instant) -> Reply {
         Ok(None) => return agent.silence(&payload),
         Err(error) => return refusal(&Fault::Payload(format!("{error:#}"))),
     };
-    let hook = Hook { agent, heading: &heading, started };
-    hook.arm(&Settings::default(), false);
-    let judged = catch_unwind(AssertUnwindSafe(|| hook.judge(payload)));
-    let answer = judged.unwrap_or_else(|_| fail(&hook.event(), Fault::Panic));
+    let arm = |settings: &Settings, guarded| {
+        let (time, reply) = at_deadline(agent, &heading, settings, guarded);
+        deadline::arm(time.saturating_sub(started.elapsed()), reply);
+    };
+    arm(&Settings::default(), false);
+    let handler = ManuallyDrop::new(Handler::for_one_call());
+    let answer = handler.answer(agent, &heading, payload, &|guard, kind| {
+        if guard.policy().settings.deadline.is_some() || kind == Kind::Prompt {
+            arm(&guard.policy().settings, guard.enforces_on(kind));
+        }
+    });
     agent.encode(&heading, &answer)
 }
 
-struct Hook<'a> {
-    agent: &'a Agent,
-    heading: &'a Heading,
-    started: Instant,
-}
-
-impl Hook<'_> {
-    fn judge(&self, payload: Payload) -> Answer {
-        let mut event = self.event();
-        let decoded = self.agent.decode(payload, &mut event);
-        // The process is about to exit, which frees all of this faster.
-        let event = ManuallyDrop::new(Arc::new(event));
-        let guard = match Guard::load(&event.context) {
-            Ok(guard) => ManuallyDrop::new(guard),
-            Err(error) => return fail(&event, Fault::Policy(format!("{error:#}"))),
-        };
-        let settings = &guard.policy().settings;
-        if settings.deadline.is_some() || event.kind == Kind::Prompt {
-            self.arm(settings, guard.enforces_on(event.kind));
-        }
-        #[cfg(debug_assertions)]
-        assert!(std::env::var_os("HOOKWARD_TEST_PANIC").is_none());
-        let decision = match decoded {
-            Ok(()) => guard.decide(&event),
-            Err(error) => guard.refuse(&event, Fault::Payload(format!("{error:#}"))),
-        };
-        conclude(&event, decision, guard.cache_fault())
-    }
-
-    fn event(&self) -> Event {
-        self.agent.event_in_environment(self.heading)
-    }
-
-    fn arm(&self, settings: &Settings, guarded: bool) {
-        let Heading { kind, repeated_stop, .. } = *self.heading;
-        let time = settings.deadline(kind);
-        let answer = Answer::to_fault(kind, repeated_stop, guarded, &Fault::Deadline(time));
-        deadline::arm(time.saturating_sub(self.started.elapsed()), self.agent.encode(self.heading, &answer));
-    }
-}
-
-fn fail(event: &Event, fault: Fault) -> Answer {
-    conclude(event, Decision::failed(event, fault), None)
-}
-
-/// Journals the decision. Trouble with the journal or the cache changes no verdict, and gets one warning.
-fn conclude(event: &Event, decision: Decision, cache_fault: Option<&str>) -> Answer {
-    let journal_fault = journal::record(event, &decision).err();
-    let mut answer = decision.answer;
-    let trouble = match (cache_fault, journal_fault) {
-        (None, None) => return answer,
-        (Some(cache), None) => format!("has no cache, so calls are slow: {cache}"),
-        (None, Some(journal)) => format!("keeps no journal: {journal:#}"),
-        (Some(cache), Some(_)) => format!("keeps no journal and has no cache, so calls are slow: {cache}"),
-    };
-    answer.warn(&format!("hookward still guards, but {}", one_line(&trouble, 600)));
-    answer
+/// How long an event may take, and the reply if it takes longer.
+pub fn at_deadline(
+    agent: &Agent,
+    heading: &Heading,
+    settings: &Settings,
+    guarded: bool,
+) -> (Duration, Reply) {
+    let time = settings.deadline(heading.kind);
+    let answer = Answer::to_fault(heading.kind, heading.repeated_stop, guarded, &Fault::Deadline(time));
+    (time, agent.encode(heading, &answer))
 }
 
 fn refusal(fault: &Fault) -> Reply {
-    Reply::refusal(&Answer::to_fault(Kind::PreTool, false, true, fault).reason)
+    Reply::refusal(&Answer::unheaded(fault).reason)
 }

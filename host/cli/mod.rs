@@ -12,6 +12,7 @@ mod policy_edit;
 mod rule_build;
 mod rule_test;
 mod rules;
+mod serve;
 mod trust;
 
 use std::ffi::OsStr;
@@ -36,6 +37,8 @@ enum Command {
         #[arg(value_parser = PossibleValuesParser::new(AGENTS.map(|agent| agent.name)))]
         agent: String,
     },
+    /// Judge direct-api requests, one JSON line each, until standard input ends
+    Serve,
     /// Show what the rules make of a call, without running it
     #[command(
         after_help = "Exits 0 if there is no objection, 1 if the call would be stopped, and 2 on an error."
@@ -94,6 +97,7 @@ pub fn main(arguments: &[&OsStr]) -> u8 {
 fn run(command: Command) -> Result<u8> {
     match command {
         Command::Hook { agent } => Ok(hook::run(Agent::named(&agent).context("unknown agent")?)),
+        Command::Serve => serve::run(),
         Command::Check(arguments) => check::run(&arguments),
         Command::Rules(arguments) => rules::run(&arguments),
         Command::Trust(arguments) => trust::run(&arguments),

@@ -65,6 +65,11 @@ impl Answer {
         Self::new(Stance { kind, ask_denies: false, sent_back: repeated_stop, guarded }, &[], Some(fault))
     }
 
+    /// The answer when not even the kind of event is known, so that it may be a tool call.
+    pub fn unheaded(fault: &Fault) -> Self {
+        Self::to_fault(Kind::PreTool, false, true, fault)
+    }
+
     pub(super) fn new(stance: Stance, judgements: &[Judgement], fault: Option<&Fault>) -> Self {
         let mut answer = Self::default();
         let mut objections: Vec<(Verdict, String)> = Vec::new();

@@ -20,7 +20,7 @@ use crate::event::{Context, Event, Kind};
 use crate::places::Places;
 use crate::policy::{Layers, Mode, Policy, Rule, Settings, Standing};
 use crate::rule::Digest;
-use crate::sandbox::{Cache, Console, Failure, Finding, Requests, Run, Sandbox, StandIns, Strength, Usage};
+use crate::sandbox::{Console, Failure, Finding, Requests, Run, Sandbox, StandIns, Strength, Usage};
 use crate::text::one_line;
 
 /// From the mildest to the strictest, which wins.
@@ -154,29 +154,49 @@ impl Decision {
 /// A policy, ready to judge events.
 pub struct Guard {
     policy: Policy,
-    sandbox: Sandbox,
-    /// Why there is no cache.
-    cache_fault: Option<String>,
+    places: Places,
+    sandbox: Arc<Sandbox>,
     ignores_triggers: bool,
 }
 
 impl Guard {
     /// Loads the policy that holds in this context's places and project. An error is a fault in that policy.
     pub fn load(context: &Context) -> Result<Self> {
-        Self::with(&context.places, |sandbox| plan::load(context, sandbox))
+        Self::load_into(context, Arc::new(Sandbox::new(&context.places)))
+    }
+
+    /// Like [`Self::load`], with a sandbox that may already hold the rules.
+    pub fn load_into(context: &Context, sandbox: Arc<Sandbox>) -> Result<Self> {
+        Ok(Self {
+            policy: plan::load(context, &sandbox)?,
+            places: context.places.clone(),
+            sandbox,
+            ignores_triggers: false,
+        })
     }
 
     /// A guard with just these layers.
     pub fn from_layers(layers: Layers, places: &Places) -> Result<Self> {
-        Self::with(places, |sandbox| plan::make(layers, sandbox))
+        let sandbox = Arc::new(Sandbox::new(places));
+        Ok(Self {
+            policy: plan::make(layers, &sandbox)?,
+            places: places.clone(),
+            sandbox,
+            ignores_triggers: false,
+        })
     }
 
-    fn with(places: &Places, policy: impl FnOnce(&Sandbox) -> Result<Policy>) -> Result<Self> {
-        let cache =
-            places.cache.as_deref().map_or_else(|| Err(anyhow::anyhow!("HOME is not set")), Cache::open);
-        let cache_fault = cache.as_ref().err().map(|error| format!("{error:#}"));
-        let sandbox = Sandbox::new(cache.ok(), places.executable.clone());
-        Ok(Self { policy: policy(&sandbox)?, sandbox, cache_fault, ignores_triggers: false })
+    /// Whether loading it again would give the same policy.
+    pub fn is_current(&self) -> bool {
+        plan::is_current(&self.policy)
+    }
+
+    pub fn places(&self) -> &Places {
+        &self.places
+    }
+
+    pub fn sandbox(&self) -> Arc<Sandbox> {
+        self.sandbox.clone()
     }
 
     pub fn policy(&self) -> &Policy {
@@ -200,7 +220,7 @@ impl Guard {
 
     /// Why compiled rules cannot be kept, which makes every call slow.
     pub fn cache_fault(&self) -> Option<&str> {
-        self.cache_fault.as_deref().or_else(|| self.sandbox.cache()?.write_fault())
+        self.sandbox.cache_fault()
     }
 
     pub fn decide(&self, event: &Arc<Event>) -> Decision {

@@ -25,13 +25,11 @@ pub fn load(context: &Context, sandbox: &Sandbox) -> Result<Policy> {
             &project.root
         ))?)
     );
-    let current =
-        |policy: &Policy| policy.inputs.iter().all(|(path, identity)| Identity::at(path) == *identity);
-    if let Some(policy) = sandbox.cache().and_then(|cache| cache.get(&key)).filter(current) {
+    if let Some(policy) = sandbox.cache().and_then(|cache| cache.get(&key)).filter(is_current) {
         return Ok(policy);
     }
     let started = std::time::SystemTime::now();
-    let policy = match Layers::read(places, project).and_then(|layers| make(layers, sandbox)) {
+    let mut policy = match Layers::read(places, project).and_then(|layers| make(layers, sandbox)) {
         Ok(policy) => policy,
         Err(fault) => {
             let rest = make(Layers::without_project(places, project)?, sandbox)?;
@@ -44,10 +42,15 @@ pub fn load(context: &Context, sandbox: &Sandbox) -> Result<Policy> {
     let sound = policy.rules.iter().all(|rule| {
         rule.mode == Mode::Off || rule.program.is_ok() || matches!(rule.standing, Standing::Waiting(_))
     });
-    if let Some(cache) = sandbox.cache().filter(|_| settled && sound) {
+    policy.lasts = settled && sound;
+    if let Some(cache) = sandbox.cache().filter(|_| policy.lasts) {
         cache.put(&key, &policy);
     }
     Ok(policy)
+}
+
+pub fn is_current(policy: &Policy) -> bool {
+    policy.lasts && policy.inputs.iter().all(|(path, identity)| Identity::at(path) == *identity)
 }
 
 pub fn make(layers: Layers, sandbox: &Sandbox) -> Result<Policy> {

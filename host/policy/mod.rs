@@ -64,6 +64,8 @@ pub struct Policy {
     pub files: BTreeMap<Layer, PathBuf>,
     /// Every file that this policy depends on, as it was before it was read.
     pub inputs: Vec<(PathBuf, Option<Identity>)>,
+    /// Whether it holds for as long as those files stay as they are.
+    pub lasts: bool,
 }
 
 /// What holds for all rules.

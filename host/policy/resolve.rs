@@ -34,7 +34,7 @@ impl Policy {
             rules.push(rule);
         }
         let Resolver { files, inputs, .. } = resolver;
-        Ok(Self { settings: merged.settings, rules, loosenings, fault: None, files, inputs })
+        Ok(Self { settings: merged.settings, rules, loosenings, fault: None, files, inputs, lasts: false })
     }
 }
 

@@ -2,7 +2,7 @@
 
 use anyhow::{Result, anyhow};
 use wasmtime::component::{Component, HasSelf, InstancePre, Linker};
-use wasmtime::{Config, Engine, WasmFeatures};
+use wasmtime::{Config, Engine, PoolingAllocationConfig, WasmFeatures};
 
 use super::bindings::hookward::rule::{console, events, preparation, verdicts};
 use super::{Call, capability, wasi};
@@ -21,14 +21,32 @@ pub fn config() -> Config {
     config
 }
 
+/// What is fixed for each engine.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Setup {
+    pub stack_bytes: u64,
+    pub pooled: bool,
+}
+
+/// Clearing this much of a slot by hand is quicker than having the kernel do it.
+const KEPT_RESIDENT_BYTES: usize = 128 << 10;
+
 /// An engine that runs compiled rules and cannot compile one, with the host's functions.
 pub struct Runtime {
     linker: Linker<Call>,
 }
 
 impl Runtime {
-    pub fn new(stack_bytes: u64) -> Result<Self> {
-        let engine = Engine::new(config().enable_compiler(false).max_wasm_stack(stack_bytes as usize))?;
+    pub fn new(setup: Setup) -> Result<Self> {
+        let mut config = config();
+        config.enable_compiler(false).max_wasm_stack(setup.stack_bytes as usize);
+        let pooled = setup.pooled.then(|| {
+            let mut pool = PoolingAllocationConfig::new();
+            pool.linear_memory_keep_resident(KEPT_RESIDENT_BYTES).table_keep_resident(KEPT_RESIDENT_BYTES);
+            Engine::new(config.clone().allocation_strategy(pool))
+        });
+        // A pool reserves terabytes of address space, which not every machine grants.
+        let engine = pooled.and_then(Result::ok).map_or_else(|| Engine::new(&config), Ok)?;
         let mut linker = Linker::new(&engine);
         console::add_to_linker::<_, HasSelf<_>>(&mut linker, |call| call)?;
         events::add_to_linker::<_, HasSelf<_>>(&mut linker, |call| call)?;

@@ -35,11 +35,12 @@ pub use console::Console;
 pub use failure::Failure;
 
 use crate::event::Event;
+use crate::places::Places;
 use crate::policy::{Limit, Program, Rule};
-use crate::rule::{Digest, Trigger, Triggers};
+use crate::rule::{Digest, Source, Trigger, Triggers};
 use bindings::hookward::rule::preparation;
 use capability::Capabilities;
-use engine::Runtime;
+use engine::{Runtime, Setup};
 use meter::Meter;
 
 mod bindings {
@@ -83,28 +84,28 @@ pub struct Prepared {
     blob: Vec<u8>,
 }
 
-/// A stack limit is fixed for each engine, so it is part of these keys.
-type StackBytes = u64;
-
 /// A compiled rule, ready to be instantiated.
 type Linked = Arc<InstancePre<Call>>;
 
 pub struct Sandbox {
-    cache: Option<Cache>,
+    cache: Result<Cache, String>,
     executable: PathBuf,
-    runtimes: Mutex<BTreeMap<StackBytes, Arc<Runtime>>>,
-    loaded: Mutex<BTreeMap<(Digest, StackBytes), Linked>>,
+    pooled: bool,
+    runtimes: Mutex<BTreeMap<Setup, Arc<Runtime>>>,
+    loaded: Mutex<BTreeMap<(Digest, Setup), Linked>>,
     prepared: Mutex<BTreeMap<String, Arc<Prepared>>>,
     /// If set, no rule starts a process or opens a socket.
     pub stand_ins: Option<Arc<StandIns>>,
 }
 
 impl Sandbox {
-    /// `executable` is the `hookward` binary. Without a cache, every process compiles for itself.
-    pub fn new(cache: Option<Cache>, executable: PathBuf) -> Self {
+    /// Where there can be no cache, every process compiles for itself.
+    pub fn new(places: &Places) -> Self {
+        let cache = places.cache.as_deref().context("HOME is not set").and_then(Cache::open);
         Self {
-            cache,
-            executable,
+            cache: cache.map_err(|error| format!("{error:#}")),
+            executable: places.executable.clone(),
+            pooled: false,
             runtimes: Mutex::default(),
             loaded: Mutex::default(),
             prepared: Mutex::default(),
@@ -112,8 +113,18 @@ impl Sandbox {
         }
     }
 
+    /// With a pool, which is slow to set up and makes each instance quick.
+    pub fn pooled(self, pooled: bool) -> Self {
+        Self { pooled, ..self }
+    }
+
     pub fn cache(&self) -> Option<&Cache> {
-        self.cache.as_ref()
+        self.cache.as_ref().ok()
+    }
+
+    /// Why compiled rules cannot be kept.
+    pub fn cache_fault(&self) -> Option<&str> {
+        self.cache.as_ref().map_or_else(|fault| Some(fault.as_str()), Cache::write_fault)
     }
 
     /// Judges `event` with a fresh instance of `rule`, which waits for nothing past `deadline` after the event.
@@ -217,26 +228,29 @@ impl Sandbox {
     }
 
     fn load(&self, rule: &Rule) -> Result<Linked, Failure> {
-        let (digest, stack) = (program(rule)?.digest, rule.limits.get(Limit::Stack));
-        if let Some(loaded) = locked(&self.loaded).get(&(digest, stack)) {
+        // A pool's slots have a fixed shape, which only the built-in rules are known to fit.
+        let pooled = self.pooled && matches!(rule.source, Source::BuiltIn(_));
+        let (digest, setup) =
+            (program(rule)?.digest, Setup { stack_bytes: rule.limits.get(Limit::Stack), pooled });
+        if let Some(loaded) = locked(&self.loaded).get(&(digest, setup)) {
             return Ok(loaded.clone());
         }
         let load = || {
-            let runtime = self.runtime(stack)?;
+            let runtime = self.runtime(setup)?;
             let compiler = compile::Compiler { executable: &self.executable, cache: self.cache() };
             runtime.link(&compiler.component(runtime.engine(), digest, &rule.source)?)
         };
         let loaded = Arc::new(load().map_err(Failure::load)?);
-        locked(&self.loaded).insert((digest, stack), loaded.clone());
+        locked(&self.loaded).insert((digest, setup), loaded.clone());
         Ok(loaded)
     }
 
-    fn runtime(&self, stack: StackBytes) -> Result<Arc<Runtime>> {
+    fn runtime(&self, setup: Setup) -> Result<Arc<Runtime>> {
         let mut runtimes = locked(&self.runtimes);
-        if let Some(runtime) = runtimes.get(&stack) {
+        if let Some(runtime) = runtimes.get(&setup) {
             return Ok(runtime.clone());
         }
-        Ok(runtimes.entry(stack).or_insert(Arc::new(Runtime::new(stack)?)).clone())
+        Ok(runtimes.entry(setup).or_insert(Arc::new(Runtime::new(setup)?)).clone())
     }
 }
 

@@ -17,6 +17,7 @@ mod payloads;
 mod policy;
 mod resources;
 mod rule_test;
+mod serve;
 mod state;
 mod support;
 mod trust;

@@ -1,0 +1,151 @@
+//! `hookward serve`: `direct-api` requests and their replies, as JSON lines on standard input and output.
+//!
+//! The thread that reads a request also judges it, once it has handed the input to another. So no
+//! request waits for a slow one, and none waits to be passed between threads.
+
+use std::collections::BTreeMap;
+use std::io::{BufRead, Read, Write};
+use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::thread::Scope;
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+
+use super::hook::at_deadline;
+use crate::Handler;
+use crate::agent::{DIRECT_API, Heading, MAX_PAYLOAD_BYTES, Payload, direct_api_line};
+use crate::decision::{Answer, Fault};
+use crate::policy::Settings;
+
+const MAX_THREADS: usize = 256;
+const STACK_BYTES: usize = 8 << 20;
+const WATCH_EVERY: Duration = Duration::from_millis(100);
+
+struct Server {
+    handler: Handler,
+    threads: AtomicUsize,
+    idle: AtomicUsize,
+    /// Requests that were read and have no reply yet.
+    open: AtomicUsize,
+    /// The requests being judged, by thread. Whoever takes one out answers it.
+    pending: Mutex<BTreeMap<usize, Pending>>,
+}
+
+struct Pending {
+    heading: Heading,
+    started: Instant,
+    deadline: Option<Duration>,
+    guarded: bool,
+}
+
+pub fn run() -> Result<u8> {
+    let server = Server {
+        handler: Handler::new(std::env::current_exe()?),
+        threads: AtomicUsize::new(0),
+        idle: AtomicUsize::new(0),
+        open: AtomicUsize::new(0),
+        pending: Mutex::default(),
+    };
+    std::thread::scope(|scope| {
+        server.add_thread(scope)?;
+        server.watch()
+    })
+}
+
+impl Server {
+    fn add_thread<'scope>(&'scope self, scope: &'scope Scope<'scope, '_>) -> std::io::Result<()> {
+        self.idle.fetch_add(1, SeqCst);
+        let number = self.threads.fetch_add(1, SeqCst);
+        let spawned = std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, move || {
+            while let Some(line) = self.next_line() {
+                if self.idle.fetch_sub(1, SeqCst) == 1 && self.threads.load(SeqCst) < MAX_THREADS {
+                    // Without another thread, requests only wait their turn.
+                    let _ = self.add_thread(scope);
+                }
+                self.serve(number, &line);
+                self.idle.fetch_add(1, SeqCst);
+            }
+            self.finish();
+        });
+        spawned.map(drop).inspect_err(|_| _ = self.idle.fetch_sub(1, SeqCst))
+    }
+
+    fn serve(&self, thread: usize, line: &[u8]) {
+        let (agent, payload) = DIRECT_API.receive(Payload::parse(line));
+        let heading = match agent.heading(&payload) {
+            Ok(Some(heading)) => heading,
+            unknown => {
+                let cause = unknown
+                    .err()
+                    .map_or_else(|| "the event is unknown".to_owned(), |error| format!("{error:#}"));
+                return self.send(&direct_api_line(&payload.id(), &Answer::unheaded(&Fault::Payload(cause))));
+            }
+        };
+        let request =
+            Pending { heading: heading.clone(), started: Instant::now(), deadline: None, guarded: false };
+        self.pending().insert(thread, request);
+        let answer = self.handler.answer(agent, &heading, payload, &|guard, kind| {
+            if let Some(request) = self.pending().get_mut(&thread) {
+                (request.deadline, request.guarded) =
+                    (guard.policy().settings.deadline, guard.enforces_on(kind));
+            }
+        });
+        let reply = agent.encode(&heading, &answer);
+        let in_time = self.pending().remove(&thread).is_some();
+        if in_time {
+            self.send(&reply.stdout);
+        }
+    }
+
+    /// Answers the requests that pass their deadline. Their rules run on until their fuel is spent.
+    fn watch(&self) -> ! {
+        loop {
+            std::thread::sleep(WATCH_EVERY);
+            self.pending().retain(|_, request| {
+                let settings = Settings { deadline: request.deadline, ..Settings::default() };
+                let (time, reply) = at_deadline(DIRECT_API, &request.heading, &settings, request.guarded);
+                let in_time = request.started.elapsed() < time;
+                if !in_time {
+                    self.send(&reply.stdout);
+                }
+                in_time
+            });
+        }
+    }
+
+    /// At the end of the input: exits once every request has its reply.
+    fn finish(&self) -> ! {
+        while self.open.load(SeqCst) > 0 {
+            std::thread::sleep(WATCH_EVERY / 50);
+        }
+        std::process::exit(0)
+    }
+
+    fn next_line(&self) -> Option<Vec<u8>> {
+        let mut input = std::io::stdin().lock();
+        let mut line = Vec::new();
+        (&mut input)
+            .take(MAX_PAYLOAD_BYTES as u64 + 1)
+            .read_until(b'\n', &mut line)
+            .ok()
+            .filter(|&length| length > 0)?;
+        self.open.fetch_add(1, SeqCst);
+        if !line.ends_with(b"\n") {
+            let _ = input.skip_until(b'\n');
+        }
+        Some(line)
+    }
+
+    fn send(&self, line: &str) {
+        if std::io::stdout().write_all(line.as_bytes()).is_err() {
+            // The client has gone.
+            std::process::exit(super::ERROR.into());
+        }
+        self.open.fetch_sub(1, SeqCst);
+    }
+
+    fn pending(&self) -> MutexGuard<'_, BTreeMap<usize, Pending>> {
+        self.pending.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
