@@ -215,7 +215,7 @@ impl Guard {
 
     /// Answers every command and connection from `stand_ins`, and detaches nothing.
     pub fn stand_in(&mut self, stand_ins: Arc<StandIns>) {
-        self.sandbox.stand_ins = Some(stand_ins);
+        self.sandbox.stand_in(stand_ins);
     }
 
     /// Why compiled rules cannot be kept, which makes every call slow.

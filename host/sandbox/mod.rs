@@ -95,7 +95,7 @@ pub struct Sandbox {
     loaded: Mutex<BTreeMap<(Digest, Setup), Linked>>,
     prepared: Mutex<BTreeMap<String, Arc<Prepared>>>,
     /// If set, no rule starts a process or opens a socket.
-    pub stand_ins: Option<Arc<StandIns>>,
+    stand_ins: Mutex<Option<Arc<StandIns>>>,
 }
 
 impl Sandbox {
@@ -109,13 +109,17 @@ impl Sandbox {
             runtimes: Mutex::default(),
             loaded: Mutex::default(),
             prepared: Mutex::default(),
-            stand_ins: None,
+            stand_ins: Mutex::default(),
         }
     }
 
     /// With a pool, which is slow to set up and makes each instance quick.
     pub fn pooled(self, pooled: bool) -> Self {
         Self { pooled, ..self }
+    }
+
+    pub fn stand_in(&self, stand_ins: Arc<StandIns>) {
+        *locked(&self.stand_ins) = Some(stand_ins);
     }
 
     pub fn cache(&self) -> Option<&Cache> {
@@ -137,7 +141,7 @@ impl Sandbox {
         self.run(
             rule,
             Some(event.clone()),
-            Capabilities::of(rule, deadline, &self.executable, self.stand_ins.clone()),
+            Capabilities::of(rule, deadline, &self.executable, locked(&self.stand_ins).clone()),
             |store, instance| {
                 let check = instance
                     .get_typed_func::<_, (Vec<Finding>,)>(&mut *store, "check")

@@ -6,15 +6,30 @@ use std::env;
 use std::path::{Path, PathBuf};
 
 /// Dynamic loading and relocation would cost more than all of the hook's own work.
-const FAST_LINK: [&str; 5] = ["--", "-C", "target-feature=+crt-static", "-C", "relocation-model=static"];
+const STATIC_LINK: [&str; 2] = ["-Ctarget-feature=+crt-static", "-Crelocation-model=static"];
 
 pub fn build() -> Result<PathBuf> {
-    let mut arguments = vec!["--release"];
-    if cfg!(all(target_os = "linux", target_env = "gnu")) {
-        arguments.extend(FAST_LINK);
-    }
-    let built = workspace::build_hookward("rustc", &arguments)?;
+    let built = link(&[])?;
+    #[cfg(all(target_os = "linux", target_env = "gnu", target_arch = "x86_64"))]
+    let built = link_in_order(&built).or_else(|error| {
+        eprintln!("warning: hookward will be a little slower, since its code cannot be laid out: {error:#}");
+        link(&[])
+    })?;
     copy_into(&workspace::root().join("target/dist"), &built)
+}
+
+fn link(flags: &[&str]) -> Result<PathBuf> {
+    let fast: &[&str] = if cfg!(all(target_os = "linux", target_env = "gnu")) { &STATIC_LINK } else { &[] };
+    workspace::build("rustc", &[&["--bin", "hookward", "--release", "--"], fast, flags].concat())
+}
+
+/// Links again, with what a hook call runs in one place. Rust links with LLD on this target.
+#[cfg(all(target_os = "linux", target_env = "gnu", target_arch = "x86_64"))]
+fn link_in_order(binary: &Path) -> Result<PathBuf> {
+    let order = binary.with_file_name("hot-functions.txt");
+    workspace::replace(&order, crate::layout::hot_functions(binary)?.as_bytes(), 0o644)?;
+    let ordering = format!("-Clink-arg=-Wl,--symbol-ordering-file={}", order.display());
+    link(&[&ordering, "-Clink-arg=-Wl,--no-warn-symbol-ordering"])
 }
 
 pub fn install(root: Option<PathBuf>) -> Result<()> {

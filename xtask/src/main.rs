@@ -5,6 +5,8 @@ mod agents;
 mod bench;
 mod dist;
 mod guests;
+#[cfg(all(target_os = "linux", target_env = "gnu", target_arch = "x86_64"))]
+mod layout;
 mod workspace;
 
 use anyhow::Result;

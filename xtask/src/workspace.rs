@@ -23,10 +23,10 @@ pub fn run(command: &mut Command) -> Result<()> {
 }
 
 /// Builds the binary, and returns the path that cargo reports, wherever its target directory is.
-pub fn build_hookward(subcommand: &str, arguments: &[&str]) -> Result<PathBuf> {
+pub fn build(subcommand: &str, arguments: &[&str]) -> Result<PathBuf> {
     let output = Command::new(env::var_os("CARGO").unwrap_or("cargo".into()))
         .current_dir(root())
-        .args([subcommand, "--locked", "--bin", "hookward", "--message-format=json-render-diagnostics"])
+        .args([subcommand, "--locked", "--message-format=json-render-diagnostics"])
         .args(arguments)
         .stderr(Stdio::inherit())
         .output()
@@ -40,7 +40,7 @@ pub fn build_hookward(subcommand: &str, arguments: &[&str]) -> Result<PathBuf> {
 }
 
 pub fn dev_binary() -> Result<PathBuf> {
-    build_hookward("build", &[])
+    build("build", &["--bin", "hookward"])
 }
 
 /// Resolves a path from the command line, so that it holds in any working directory.

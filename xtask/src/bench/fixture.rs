@@ -53,7 +53,7 @@ impl Fixture {
         workspace::run(self.command("git".as_ref()).args(identity).args(arguments))
     }
 
-    fn command(&self, program: &Path) -> Command {
+    pub fn command(&self, program: &Path) -> Command {
         let mut command = Command::new(program);
         command.current_dir(&self.project).env_clear().env("PATH", env::var_os("PATH").unwrap_or_default());
         command.env("HOME", &self.home).env("CLAUDE_PROJECT_DIR", &self.project);

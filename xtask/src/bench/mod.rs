@@ -2,6 +2,7 @@
 //! load on the machine falls on both. Every reply is checked, so a broken hook cannot look fast.
 
 mod call;
+mod embedded;
 mod fixture;
 mod inputs;
 pub mod memory;
@@ -12,6 +13,7 @@ use crate::{dist, workspace};
 use anyhow::{Context, Result, ensure};
 use call::{Call, Expect};
 use clap::builder::PossibleValuesParser;
+use embedded::INTERFACES;
 use fixture::Fixture;
 use report::Samples;
 use scenarios::{Cache, SCENARIOS, Scenario};
@@ -33,7 +35,7 @@ pub struct Options {
     #[arg(long, value_name = "FILE.jsonl", value_parser = workspace::existing_path)]
     corpus: Option<PathBuf>,
     /// Run one scenario
-    #[arg(long, value_name = "NAME", value_parser = PossibleValuesParser::new(SCENARIOS.iter().map(|row| row.name)))]
+    #[arg(long, value_name = "NAME", value_parser = PossibleValuesParser::new(SCENARIOS.iter().map(|row| row.name).chain(INTERFACES.map(|(name, _)| name))))]
     only: Option<String>,
     /// Where to make the scratch home and project [default: target/bench]
     #[arg(long, value_name = "DIR")]
@@ -45,9 +47,16 @@ pub fn run(options: &Options) -> Result<()> {
     let scratch = scratch_directory(options)?;
     let mut misses = Vec::new();
     report::print_heading();
-    for scenario in SCENARIOS.iter().filter(|row| options.only.as_ref().is_none_or(|only| only == row.name)) {
+    let chosen = |name: &str| options.only.as_ref().is_none_or(|only| only == name);
+    for scenario in SCENARIOS.iter().filter(|row| chosen(row.name)) {
         let samples = measure(scenario, options, &binary, &scratch).context(scenario.name)?;
         misses.extend(report::print_row(scenario, samples));
+    }
+    for (name, measure) in INTERFACES.into_iter().filter(|(name, _)| chosen(name)) {
+        let mut fixture = Fixture::new(&scratch, None)?;
+        warm_up(&mut fixture, &binary)?;
+        let calls = inputs::corpus(&fixture, options.corpus.as_deref())?;
+        misses.extend(measure(&mut fixture, &binary, &calls).context(name)?);
     }
     ensure!(misses.is_empty(), "missed targets:\n  {}", misses.join("\n  "));
     Ok(())

@@ -61,7 +61,7 @@ pub fn print_row(scenario: &Scenario, mut samples: Samples) -> Vec<String> {
 }
 
 /// In milliseconds, by nearest rank.
-fn median_and_p99(times: &mut [Duration]) -> [f64; 2] {
+pub fn median_and_p99(times: &mut [Duration]) -> [f64; 2] {
     times.sort_unstable();
     [50, 99].map(|percent| times[(times.len() * percent).div_ceil(100) - 1].as_secs_f64() * 1e3)
 }

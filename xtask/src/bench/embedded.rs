@@ -1,0 +1,97 @@
+//! Measures `serve` against a hook process, and the library against the clock.
+
+use super::call::Call;
+use super::fixture::Fixture;
+use super::report::median_and_p99;
+use super::{HOOK, MAX_UNLABELLED_STOPS_PERCENT};
+use crate::workspace;
+use anyhow::{Context, Result, ensure};
+use serde_json::{Value, json};
+use std::io::{BufRead, BufReader, Write};
+use std::path::Path;
+use std::process::Stdio;
+use std::time::Instant;
+
+/// Measures one interface, and returns the targets that it missed.
+type Measure = fn(&mut Fixture, &Path, &[Call]) -> Result<Vec<String>>;
+
+pub const INTERFACES: [(&str, Measure); 2] = [("serve", serve), ("library", library)];
+
+const MAX_SERVE_SHARE: f64 = 0.1;
+const MAX_LIBRARY_MICROSECONDS: f64 = 50.0;
+const MAX_GROWTH: f64 = 1.05;
+const LIBRARY_CALLS: usize = 1_000_000;
+/// Each side runs this many calls in a row, as a busy runtime would.
+const BATCH: usize = 50;
+
+fn request(fixture: &Fixture, call: &Call) -> Result<String> {
+    let command = &serde_json::from_str::<Value>(&call.input)?["command"];
+    let action = json!({ "tool": "run_command", "command": command });
+    Ok(format!("{}\n", json!({ "id": 1, "event": "pre_tool", "cwd": fixture.project, "action": action })))
+}
+
+fn check_stops(stopped: usize, calls: usize) -> Result<()> {
+    ensure!(
+        stopped * 100 <= calls * MAX_UNLABELLED_STOPS_PERCENT,
+        "{stopped} of {calls} ordinary calls were stopped"
+    );
+    Ok(())
+}
+
+fn serve(fixture: &mut Fixture, binary: &Path, calls: &[Call]) -> Result<Vec<String>> {
+    let mut child =
+        fixture.command(binary).arg("serve").stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
+    let mut requests = child.stdin.take().context("no input")?;
+    let mut replies = BufReader::new(child.stdout.take().context("no output")?);
+    let calls: Vec<&Call> = calls.iter().cycle().take(calls.len().max(2000)).collect();
+    let (mut served, mut hooked, mut stopped) = (Vec::new(), Vec::new(), 0);
+    for batch in calls.chunks(BATCH) {
+        for call in batch {
+            let (request, mut reply) = (request(fixture, call)?, String::new());
+            let started = Instant::now();
+            requests.write_all(request.as_bytes())?;
+            replies.read_line(&mut reply)?;
+            served.push(started.elapsed());
+            stopped += usize::from(serde_json::from_str::<Value>(&reply)?["block"] != false);
+        }
+        for call in batch {
+            let payload = fixture.pre_tool_payload(call);
+            hooked.push(fixture.run(binary, &HOOK, &payload)?.elapsed);
+        }
+    }
+    drop(requests);
+    child.wait()?;
+    check_stops(stopped, calls.len())?;
+    let ([median, p99], [hook, _]) = (median_and_p99(&mut served), median_and_p99(&mut hooked));
+    let share = median / hook;
+    println!(
+        "serve: {share:.3} of a hook process at the median ({:.0} µs; p99 {:.0} µs)",
+        median * 1e3,
+        p99 * 1e3
+    );
+    Ok(Vec::from_iter(
+        (share > MAX_SERVE_SHARE).then(|| format!("serve: {share:.3} is over {MAX_SERVE_SHARE}")),
+    ))
+}
+
+fn library(fixture: &mut Fixture, binary: &Path, calls: &[Call]) -> Result<Vec<String>> {
+    let example = workspace::build("build", &["--example", "decide_many", "--release"])?;
+    let requests = calls.iter().map(|call| request(fixture, call)).collect::<Result<String>>()?;
+    let reply =
+        fixture.run(&example, &[binary.as_os_str(), LIBRARY_CALLS.to_string().as_ref()], &requests)?;
+    let figures: Value = serde_json::from_str(&reply.stdout).with_context(|| reply.to_string())?;
+    let [stopped, median, p99, early, late] = ["stopped", "median", "p99", "early_bytes", "late_bytes"]
+        .map(|key| figures[key].as_f64().unwrap_or(f64::MAX));
+    check_stops(stopped as usize, calls.len())?;
+    println!(
+        "library: {median:.1} µs at the median (p99 {p99:.0} µs); {:.1} MB after a tenth of {LIBRARY_CALLS} calls, {:.1} MB after all",
+        early / 1e6,
+        late / 1e6
+    );
+    let misses = [
+        (median > MAX_LIBRARY_MICROSECONDS)
+            .then(|| format!("library: {median:.1} µs is over {MAX_LIBRARY_MICROSECONDS}")),
+        (late > early * MAX_GROWTH).then(|| "library: its memory grows".to_owned()),
+    ];
+    Ok(misses.into_iter().flatten().collect())
+}
