@@ -25,3 +25,4 @@ pub mod sandbox;
 pub mod shell;
 pub mod stored;
 pub mod text;
+pub mod units;

@@ -28,7 +28,8 @@ impl Identity {
     }
 
     pub fn at(path: &Path) -> Option<Self> {
-        path.metadata().or_else(|_| path.symlink_metadata()).ok().as_ref().map(Self::of)
+        let own = path.symlink_metadata().ok()?;
+        Some(Self::of(&if own.is_symlink() { path.metadata().unwrap_or(own) } else { own }))
     }
 
     /// Whether any write after `time` would give the file another identity. File systems keep coarse
@@ -153,4 +154,19 @@ pub trait Record: Serialize + DeserializeOwned + Default {
 struct Versioned<T> {
     version: u32,
     content: T,
+}
+
+/// Replaces a file that a person also edits, atomically. A link to it stays a link, and it keeps its mode.
+pub fn replace_users_file(path: &Path, content: &[u8]) -> io::Result<()> {
+    let path = PathBuf::from(crate::event::path::resolve(&path.to_string_lossy()));
+    let directory = path.parent().unwrap_or(Path::new("/"));
+    std::fs::create_dir_all(directory)?;
+    let usual = std::os::unix::fs::PermissionsExt::from_mode(0o666);
+    let mut draft = tempfile::Builder::new().permissions(usual).tempfile_in(directory)?;
+    if let Ok(earlier) = path.metadata() {
+        draft.as_file().set_permissions(earlier.permissions())?;
+    }
+    draft.write_all(content)?;
+    draft.as_file().sync_data()?;
+    Ok(draft.persist(&path).map(drop)?)
 }

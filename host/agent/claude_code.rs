@@ -64,6 +64,7 @@ fn decode(mut payload: Payload, event: &mut Event) -> Result<()> {
             let input = payload.take("tool_input").context("the payload has no `tool_input`")?;
             let name = payload.text("tool_name").context("the payload has no `tool_name` string")?;
             tools::decode(&TOOLS, name, input, event)?;
+            event.call_id = payload.text("tool_use_id").map(str::to_owned);
             if let (Kind::PostTool, Some(tool)) = (event.kind, &mut event.tool) {
                 tool.succeeded = Some(payload.text("hook_event_name") == Some("PostToolUse"));
                 tool.response = payload.take("tool_response").or_else(|| payload.take("error"));

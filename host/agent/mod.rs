@@ -99,7 +99,9 @@ impl Agent {
     pub fn event_in_environment(&self, heading: &Heading) -> Event {
         let project = self.project(heading);
         let places = Places::from_environment(&project.root);
-        self.event(heading, project, places)
+        let mut event = self.event(heading, project, places);
+        event.context.skip = rules_to_skip();
+        event
     }
 
     fn event(&self, heading: &Heading, project: Project, places: Places) -> Event {
@@ -128,4 +130,10 @@ impl Agent {
 /// A context that knows where every agent keeps its settings.
 pub fn context(agent: &'static str, project: Project, places: Places) -> Context {
     Context::new(agent, project, places, || SETTINGS.split(' ').collect())
+}
+
+/// The rules that `HOOKWARD_SKIP` names. The policy says which of them may be skipped.
+pub fn rules_to_skip() -> Vec<String> {
+    let names = std::env::var("HOOKWARD_SKIP").unwrap_or_default();
+    names.split([',', ' ']).filter(|name| !name.is_empty()).map(str::to_lowercase).collect()
 }

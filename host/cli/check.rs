@@ -52,10 +52,10 @@ pub struct Arguments {
 
 pub fn run(arguments: &Arguments) -> Result<u8> {
     let mut event = arguments.event()?;
-    let mut guard = Guard::load(&event.context.places)?;
+    let mut guard = Guard::load(&event.context)?;
+    guard.sound_policy()?;
     guard.ignore_triggers(arguments.no_triggers);
-    // A trial must not count as one of a real session's stops, or end that session.
-    event.context.session = Some("hookward check".to_owned());
+    event.trial = true;
     let event = Arc::new(event);
     let actions = event.actions()?;
     let decision = guard.decide(&event);
@@ -134,7 +134,9 @@ fn section<const COLUMNS: usize>(
 fn judgement_row(judgement: &Judgement) -> [String; 4] {
     let mut verdict =
         if judgement.outcome.is_ok() { judgement.verdict().name() } else { "failed" }.to_owned();
-    if judgement.mode != Mode::Enforce {
+    if let Some(waiver) = judgement.waiver {
+        verdict += &format!(" ({waiver:?})").to_lowercase();
+    } else if judgement.mode != Mode::Enforce {
         verdict += &format!(" ({})", judgement.mode.name());
     }
     let usage = judgement.usage;
@@ -217,6 +219,7 @@ fn judgement_json(judgement: &Judgement) -> Value {
     json!({
         "name": judgement.rule,
         "mode": judgement.mode,
+        "waiver": judgement.waiver,
         "verdict": judgement.verdict(),
         "findings": judgement.findings().iter().map(finding).collect::<Value>(),
         "excepted": judgement.excepted.iter().map(finding).collect::<Value>(),

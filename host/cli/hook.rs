@@ -54,7 +54,7 @@ impl Hook<'_> {
         let decoded = self.agent.decode(payload, &mut event);
         // The process is about to exit, which frees all of this faster.
         let event = ManuallyDrop::new(Arc::new(event));
-        let guard = match Guard::load(&event.context.places) {
+        let guard = match Guard::load(&event.context) {
             Ok(guard) => ManuallyDrop::new(guard),
             Err(error) => return fail(&event, Fault::Policy(format!("{error:#}"))),
         };

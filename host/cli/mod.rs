@@ -1,15 +1,20 @@
 //! The command line: one file for each subcommand.
 
+mod allow;
 mod check;
+mod confirm;
 mod deadline;
 mod hook;
+mod invoke;
 mod output;
+mod pause;
+mod policy_edit;
 mod rule_build;
 mod rule_test;
 mod rules;
+mod trust;
 
 use std::ffi::OsStr;
-use std::io::Write;
 
 use anyhow::{Context as _, Result};
 use clap::{Parser, Subcommand, builder::PossibleValuesParser};
@@ -38,6 +43,14 @@ enum Command {
     Check(check::Arguments),
     /// List the rules and their settings
     Rules(rules::Arguments),
+    /// Review and accept what this project's policy asks for
+    Trust(trust::Arguments),
+    /// Let a call that was stopped through, once or always
+    Allow(allow::Arguments),
+    /// Have the rules only observe, for a time
+    Pause(pause::Arguments),
+    /// Run a rule's own command
+    Invoke(invoke::Arguments),
     /// Build and test a rule of your own
     #[command(subcommand)]
     Rule(RuleCommand),
@@ -70,11 +83,7 @@ pub fn main(arguments: &[&OsStr]) -> u8 {
     match std::panic::catch_unwind(|| run(command)) {
         Ok(Ok(exit_code)) => exit_code,
         Ok(Err(error)) => {
-            let _ = writeln!(
-                std::io::stderr(),
-                "hookward: {}",
-                crate::text::harmless(&format!("{error:#}"), 8000)
-            );
+            output::print_error(&format!("hookward: {error:#}"));
             ERROR
         }
         Err(_) => ERROR,
@@ -86,6 +95,11 @@ fn run(command: Command) -> Result<u8> {
         Command::Hook { agent } => Ok(hook::run(Agent::named(&agent).context("unknown agent")?)),
         Command::Check(arguments) => check::run(&arguments),
         Command::Rules(arguments) => rules::run(&arguments),
+        Command::Trust(arguments) => trust::run(&arguments),
+        Command::Allow(arguments) => allow::run(&arguments),
+        Command::Pause(arguments) => pause::run(&arguments),
+        Command::Invoke(arguments) => invoke::run(&arguments),
+
         Command::Rule(RuleCommand::Build(arguments)) => rule_build::run(&arguments),
         Command::Rule(RuleCommand::Test(arguments)) => rule_test::run(&arguments),
     }
@@ -99,5 +113,6 @@ fn here() -> Result<Context> {
     let places = Places::from_environment(&project.root);
     let mut context = agent::context("cli", project, places);
     context.cwd = cwd;
+    context.skip = agent::rules_to_skip();
     Ok(context)
 }

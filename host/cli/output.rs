@@ -42,3 +42,7 @@ pub fn table<const COLUMNS: usize>(indent: &str, rows: &[[String; COLUMNS]]) -> 
     };
     rows.iter().map(line).collect()
 }
+
+pub fn print_error(line: &str) {
+    let _ = writeln!(std::io::stderr(), "{}", harmless(line, 8000));
+}

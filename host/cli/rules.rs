@@ -6,7 +6,7 @@ use serde_json::{Map, Value, json};
 
 use super::output::{print, print_json, table};
 use crate::decision::Guard;
-use crate::policy::{Limit, Mode, Origins, Policy, Rule};
+use crate::policy::{Layer, Limit, Mode, Origin, Origins, Policy, Rule, Standing};
 use crate::rule::{Component, Manifest};
 use crate::text::{self, one_line};
 
@@ -19,8 +19,8 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments) -> Result<u8> {
-    let guard = Guard::load(&super::here()?.places)?;
-    let policy = guard.policy();
+    let guard = Guard::load(&super::here()?)?;
+    let policy = guard.sound_policy()?;
     let rules: Vec<&Rule> = match &arguments.rule {
         Some(name) => vec![policy.rule(name)?],
         None => policy.rules.iter().collect(),
@@ -29,12 +29,14 @@ pub fn run(arguments: &Arguments) -> Result<u8> {
         print_json(&json!({
             "version": 1,
             "files": policy.files,
-            "settings": settings_json(&general_settings(policy), &policy.settings.origins, policy),
+            "notices": policy.notices(),
+            "settings": settings_json(&policy.settings.values(), &policy.settings.origins, policy),
             "rules": rules.iter().map(|rule| rule_json(rule, policy)).collect::<Value>(),
         }))?;
     } else {
-        let mut text = setting_rows("", &general_settings(policy), &policy.settings.origins, policy);
+        let mut text = setting_rows("", &policy.settings.values(), &policy.settings.origins, policy);
         text.extend(rules.iter().map(|rule| rule_text(rule, policy, arguments.rule.is_some())));
+        text.extend(policy.notices().iter().map(|notice| format!("\n{notice}\n")));
         print(&text)?;
     }
     Ok(rules.iter().any(|rule| rule.mode != Mode::Off && rule.program.is_err()).into())
@@ -45,38 +47,9 @@ fn manifest(rule: &Rule) -> Option<Manifest> {
     Component::read(&bytes).ok().map(|component| component.manifest)
 }
 
-fn general_settings(policy: &Policy) -> Map<String, Value> {
-    let settings = &policy.settings;
-    Map::from_iter([
-        ("mode".to_owned(), json!(settings.mode)),
-        ("ask".to_owned(), json!(if settings.ask_denies { "deny" } else { "ask" })),
-        ("max-blocked-stops".to_owned(), json!(settings.max_blocked_stops)),
-        (
-            "deadline".to_owned(),
-            json!(settings.deadline.map(|time| humantime::format_duration(time).to_string())),
-        ),
-    ])
-}
-
-/// Every setting of a rule, by the key that its origin has.
-fn rule_settings(rule: &Rule) -> Map<String, Value> {
-    let exceptions: Vec<String> = rule.exceptions.iter().map(ToString::to_string).collect();
-    let mut settings = Map::from_iter([
-        ("mode".to_owned(), json!(rule.mode)),
-        ("source".to_owned(), json!(rule.source.to_string())),
-        ("sha256".to_owned(), json!(rule.program.as_ref().ok().map(|program| program.digest.to_string()))),
-        ("except".to_owned(), json!(exceptions)),
-    ]);
-    settings
-        .extend(Limit::ALL.map(|limit| (format!("limits.{}", limit.key()), json!(rule.limits.get(limit)))));
-    let config: Map<String, Value> = serde_json::from_str(&rule.config).unwrap_or_default();
-    settings.extend(config.into_iter().map(|(key, value)| (format!("config.{key}"), value)));
-    settings
-}
-
 fn settings_json(settings: &Map<String, Value>, origins: &Origins, policy: &Policy) -> Value {
     let entry = |(key, value): (&String, &Value)| {
-        let origin = origins.get(key);
+        let origin = origin_of(key, origins);
         let layer = origin.map_or("default", |origin| origin.layer.name());
         (
             key.clone(),
@@ -86,12 +59,18 @@ fn settings_json(settings: &Map<String, Value>, origins: &Origins, policy: &Poli
     settings.iter().map(entry).collect()
 }
 
-/// The settings that a policy file makes.
+/// What `grant = "requested"` gives has no origin of its own.
+fn origin_of<'a>(key: &str, origins: &'a Origins) -> Option<&'a Origin> {
+    origins.get(key).or_else(|| origins.get(key.split_once('.')?.0))
+}
+
+/// The settings that a policy file makes, and every grant.
 fn setting_rows(indent: &str, settings: &Map<String, Value>, origins: &Origins, policy: &Policy) -> String {
-    let in_files = origins.iter().filter(|(_, origin)| policy.files.contains_key(&origin.layer));
-    let rows = in_files.map(|(key, origin)| {
-        let value = one_line(&settings.get(key).unwrap_or(&Value::Null).to_string(), 300);
-        [format!("{key} = {value}"), format!("{} layer: {}", origin.layer.name(), policy.locate(*origin))]
+    let rows = settings.iter().filter_map(|(key, value)| {
+        let origin = origin_of(key, origins)
+            .filter(|origin| origin.layer != Layer::BuiltIn || key.starts_with("grant."))?;
+        let setting = format!("{key} = {}", one_line(&value.to_string(), 300));
+        Some([setting, format!("{} layer: {}", origin.layer.name(), policy.locate(*origin))])
     });
     table(indent, &rows.collect::<Vec<_>>())
 }
@@ -100,9 +79,10 @@ fn rule_json(rule: &Rule, policy: &Policy) -> Value {
     json!({
         "name": rule.name,
         "mode": rule.mode,
+        "trusted": rule.standing == Standing::Trusted,
         "manifest": manifest(rule),
         "failure": rule.program.as_ref().err(),
-        "settings": settings_json(&rule_settings(rule), &rule.origins, policy),
+        "settings": settings_json(&rule.settings(), &rule.origins, policy),
     })
 }
 
@@ -113,7 +93,10 @@ fn rule_text(rule: &Rule, policy: &Policy, in_full: bool) -> String {
         (manifest, _) => manifest.as_ref().map(|manifest| manifest.description.clone()).unwrap_or_default(),
     };
     let mut text = format!("{:22}  {:7}  {}\n", rule.name, rule.mode.name(), one_line(&summary, 400));
-    text += &setting_rows("    ", &rule_settings(rule), &rule.origins, policy);
+    if rule.mode != Mode::Off || rule.origins.values().any(|origin| origin.layer != Layer::BuiltIn) || in_full
+    {
+        text += &setting_rows("    ", &rule.settings(), &rule.origins, policy);
+    }
     if let Some(manifest) = manifest.filter(|_| in_full) {
         let limits =
             Limit::ALL.map(|limit| (limit.key().to_owned(), limit.show(rule.limits.get(limit)).to_string()));

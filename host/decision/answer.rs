@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::{Fault, Judgement, Verdict};
 use crate::event::Kind;
-use crate::policy::{Mode, Policy, Rule};
+use crate::policy::{Mode, Policy, Rule, Standing};
 use crate::sandbox::{Failure, Finding, Strength, Subject};
 use crate::text::{harmless, one_line};
 
@@ -38,7 +38,6 @@ impl Stance {
     fn failure_blocks(self) -> bool {
         match self.kind {
             Kind::PreTool | Kind::Invoke => true,
-            // The person must still be able to talk to the agent about a broken policy.
             Kind::Prompt => self.guarded,
             Kind::Stop => !self.sent_back,
             Kind::PostTool | Kind::SessionStart | Kind::SessionEnd | Kind::ConfigChange => false,
@@ -69,7 +68,13 @@ impl Answer {
     pub(super) fn new(stance: Stance, judgements: &[Judgement], fault: Option<&Fault>) -> Self {
         let mut answer = Self::default();
         let mut objections: Vec<(Verdict, String)> = Vec::new();
-        let mut failures: Vec<(bool, String)> = fault.iter().map(|fault| (true, fault.to_string())).collect();
+        // The person must still be able to talk to the agent about a broken policy.
+        let mut failures: Vec<(bool, String)> = fault
+            .iter()
+            .map(|fault| {
+                (stance.kind != Kind::Prompt || !matches!(fault, Fault::Policy(_)), fault.to_string())
+            })
+            .collect();
         for judgement in judgements.iter().filter(|judgement| judgement.mode > Mode::Observe) {
             let enforced = judgement.mode == Mode::Enforce;
             if let Err((failure, remedy)) = &judgement.outcome {
@@ -77,7 +82,8 @@ impl Answer {
             }
             for finding in judgement.findings() {
                 let verdict = stance.weigh(finding.verdict.into());
-                let text = describe(&judgement.rule, finding);
+                let label = if judgement.untrusted { "(from this repository, not trusted) " } else { "" };
+                let text = format!("{label}{}", describe(&judgement.rule, finding));
                 if enforced && verdict.stops() {
                     objections.push((verdict, text));
                 } else if finding.verdict != Strength::NotePerson && stance.reaches_model() {
@@ -173,6 +179,10 @@ pub fn describe(rule: &str, finding: &Finding) -> String {
 
 /// What a person does about a rule's failure.
 pub(super) fn remedy(failure: &Failure, rule: &Rule, policy: &Policy) -> String {
+    if rule.standing != Standing::Trusted {
+        return "Retrying will not help. A person can run `hookward trust`, or `hookward trust --ignore`."
+            .to_owned();
+    }
     let (action, key) = match failure {
         Failure::Exceeded(limit, _) => {
             (format!("raise `limits.{}`", limit.key()), format!("limits.{}", limit.key()))

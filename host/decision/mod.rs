@@ -3,6 +3,7 @@
 //! Failure is a variant of every outcome here, so that no caller can forget it.
 
 mod answer;
+mod overrides;
 mod plan;
 mod stops;
 
@@ -12,10 +13,11 @@ use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
 pub use answer::{Answer, describe};
+pub use overrides::{ALLOWED_FOR, Overrides, Waiver};
 
-use crate::event::{Actions, Event, Kind};
+use crate::event::{Actions, Context, Event, Kind};
 use crate::places::Places;
-use crate::policy::{Layers, Mode, Policy, Rule, Settings};
+use crate::policy::{Layers, Mode, Policy, Rule, Settings, Standing};
 use crate::rule::Digest;
 use crate::sandbox::{Cache, Console, Failure, Finding, Run, Sandbox, Strength, Usage};
 use crate::text::one_line;
@@ -56,7 +58,12 @@ impl From<Strength> for Verdict {
 #[derive(Debug)]
 pub struct Judgement {
     pub rule: String,
+    /// The rule's mode, or `Observe` under a waiver.
     pub mode: Mode,
+    pub waiver: Option<Waiver>,
+    pub locked: bool,
+    /// Whether the rule is a repository's that nobody has trusted.
+    pub untrusted: bool,
     pub digest: Option<Digest>,
     /// The findings that count, or the failure with what a person does about it.
     pub outcome: Result<Vec<Finding>, (Failure, String)>,
@@ -96,6 +103,8 @@ pub struct Decision {
     pub fault: Option<Fault>,
     /// What the agent is told.
     pub answer: Answer,
+    /// The call's fingerprint, if rules stopped it and a person could allow it.
+    pub allowable: Option<String>,
 }
 
 impl Decision {
@@ -122,7 +131,15 @@ impl Decision {
         if let Some(stops) = stops {
             stops.cap(&mut answer, settings.max_blocked_stops);
         }
-        Self { judgements, fault, answer }
+        let allowable = (answer.verdict.stops() && fault.is_none()).then(|| event.fingerprint()).flatten();
+        let locked = judgements.iter().any(|judgement| judgement.locked && judgement.verdict().stops());
+        if let Some(fingerprint) =
+            allowable.as_ref().filter(|_| answer.verdict == Verdict::Deny && !locked && !event.trial)
+        {
+            answer.reason +=
+                &format!("\nIf it is wanted, a person can run `hookward allow {}`.", &fingerprint[..8]);
+        }
+        Self { judgements, fault, answer, allowable }
     }
 }
 
@@ -136,9 +153,9 @@ pub struct Guard {
 }
 
 impl Guard {
-    /// Loads the policy that holds in these places. An error is a fault in that policy.
-    pub fn load(places: &Places) -> Result<Self> {
-        Self::with(places, |sandbox| plan::load(places, sandbox))
+    /// Loads the policy that holds in this context's places and project. An error is a fault in that policy.
+    pub fn load(context: &Context) -> Result<Self> {
+        Self::with(&context.places, |sandbox| plan::load(context, sandbox))
     }
 
     /// A guard with just these layers.
@@ -156,6 +173,11 @@ impl Guard {
 
     pub fn policy(&self) -> &Policy {
         &self.policy
+    }
+
+    /// The policy, unless its project layer is at fault.
+    pub fn sound_policy(&self) -> Result<&Policy> {
+        self.policy.fault.as_ref().map_or(Ok(&self.policy), |fault| Err(anyhow::anyhow!("{fault}")))
     }
 
     /// Runs every rule on every event of a kind that it names, to show that no trigger is too narrow.
@@ -178,7 +200,37 @@ impl Guard {
             Kind::SessionEnd => stops::end_session(event),
             _ => {}
         }
-        Decision::new(event, &self.policy.settings, judgements, None, true)
+        overrides::apply(event, &mut judgements);
+        let fault = self.policy.fault.clone().map(Fault::Policy);
+        let mut decision = Decision::new(event, &self.policy.settings, judgements, fault, true);
+        if event.kind == Kind::SessionStart || decision.answer.verdict.stops() {
+            self.policy
+                .notices()
+                .iter()
+                .for_each(|notice| decision.answer.warn(&format!("hookward: {notice}")));
+        }
+        decision
+    }
+
+    /// Runs one rule's own command. `event` has its arguments.
+    pub fn invoke(&self, name: &str, event: &Arc<Event>) -> Result<Decision> {
+        let rule = self.policy.rule(name)?;
+        anyhow::ensure!(
+            rule.mode != Mode::Off,
+            "rule {name} is off; turn it on in {}",
+            self.policy.where_to_change(rule, "mode")
+        );
+        anyhow::ensure!(rule.standing == Standing::Trusted, "rule {name} waits for `hookward trust`");
+        let has_commands =
+            rule.program.is_err() || rule.triggers.iter().all(|triggers| triggers.cover(Kind::Invoke));
+        anyhow::ensure!(has_commands, "rule {name} has no commands of its own");
+        Ok(Decision::new(
+            event,
+            &self.policy.settings,
+            vec![self.judge(rule, event, event.actions()?)],
+            None,
+            true,
+        ))
     }
 
     /// The decision on an event that this guard could not judge.
@@ -207,6 +259,11 @@ impl Guard {
     }
 
     fn judge(&self, rule: &Rule, event: &Arc<Event>, actions: &Actions) -> Judgement {
+        if rule.skippable && event.kind != Kind::Invoke && event.context.skip.contains(&rule.name) {
+            let nothing =
+                Run { result: Ok(Vec::new()), usage: Usage::default(), console: Console::default() };
+            return Judgement { waiver: Some(Waiver::Skipped), ..self.judgement(rule, nothing) };
+        }
         let mut run = self.sandbox.check(rule, event);
         run.result = run.result.and_then(|findings| declared(rule, findings));
         let mut judgement = self.judgement(rule, run);
@@ -218,6 +275,8 @@ impl Guard {
                     .any(|exception| exception.covers(&finding.id, subject, &event.context, actions))
             };
             judgement.excepted = findings.extract_if(.., excepted).collect();
+            // A note would let any repository speak to the model on every call.
+            findings.retain(|finding| !judgement.untrusted || Verdict::from(finding.verdict).stops());
         }
         judgement
     }
@@ -226,6 +285,9 @@ impl Guard {
         Judgement {
             rule: rule.name.clone(),
             mode: rule.mode,
+            waiver: None,
+            locked: rule.locked,
+            untrusted: rule.standing == Standing::Untrusted,
             digest: rule.program.as_ref().ok().map(|program| program.digest),
             outcome: run.result.map_err(|failure| {
                 let remedy = answer::remedy(&failure, rule, &self.policy);
@@ -240,8 +302,11 @@ impl Guard {
     /// Compiles every rule that is on, and adds a judgement for each that will not load.
     fn warm(&self, judgements: &mut Vec<Judgement>) {
         self.sandbox.cache().inspect(|cache| cache.prune());
-        let unjudged =
-            |rule: &&Rule| rule.mode != Mode::Off && judgements.iter().all(|done| done.rule != rule.name);
+        let unjudged = |rule: &&Rule| {
+            rule.mode != Mode::Off
+                && rule.standing == Standing::Trusted
+                && judgements.iter().all(|done| done.rule != rule.name)
+        };
         let rules: Vec<&Rule> = self.policy.rules.iter().filter(unjudged).collect();
         for (rule, loaded) in rules.iter().zip(plan::in_parallel(&rules, |rule| self.sandbox.warm(rule))) {
             judgements.extend(loaded.err().map(|failure| self.judgement(rule, Run::failed(failure))));

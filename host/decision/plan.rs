@@ -7,26 +7,43 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use anyhow::{Result, bail};
 use xxhash_rust::xxh3::xxh3_128;
 
-use crate::places::Places;
-use crate::policy::{Layers, Mode, Policy, Rule};
+use crate::event::Context;
+use crate::policy::{Layers, Mode, Policy, Rule, Standing};
+use crate::rule::Source;
 use crate::sandbox::{Failure, Sandbox};
 use crate::stored::Identity;
 use crate::text;
 
-pub fn load(places: &Places, sandbox: &Sandbox) -> Result<Policy> {
-    let key =
-        format!("plan-{:032x}", xxh3_128(&postcard::to_stdvec(&(&places.config, &places.system_policy))?));
+pub fn load(context: &Context, sandbox: &Sandbox) -> Result<Policy> {
+    let Context { places, project, .. } = context;
+    let key = format!(
+        "plan-{:032x}",
+        xxh3_128(&postcard::to_stdvec(&(
+            &places.config,
+            &places.state,
+            &places.system_policy,
+            &project.root
+        ))?)
+    );
     let current =
         |policy: &Policy| policy.inputs.iter().all(|(path, identity)| Identity::at(path) == *identity);
     if let Some(policy) = sandbox.cache().and_then(|cache| cache.get(&key)).filter(current) {
         return Ok(policy);
     }
     let started = std::time::SystemTime::now();
-    let policy = make(Layers::read(places)?, sandbox)?;
+    let policy = match Layers::read(places, project).and_then(|layers| make(layers, sandbox)) {
+        Ok(policy) => policy,
+        Err(fault) => {
+            let rest = make(Layers::without_project(places, project)?, sandbox)?;
+            return Ok(Policy { fault: Some(format!("{fault:#}")), ..rest });
+        }
+    };
     let settled =
         policy.inputs.iter().flat_map(|(_, identity)| identity).all(|file| file.settled_by(started));
     // A failure may be a passing one, such as a compiler that could not start.
-    let sound = policy.rules.iter().all(|rule| rule.mode == Mode::Off || rule.program.is_ok());
+    let sound = policy.rules.iter().all(|rule| {
+        rule.mode == Mode::Off || rule.program.is_ok() || matches!(rule.standing, Standing::Waiting(_))
+    });
     if let Some(cache) = sandbox.cache().filter(|_| settled && sound) {
         cache.put(&key, &policy);
     }
@@ -35,7 +52,10 @@ pub fn load(places: &Places, sandbox: &Sandbox) -> Result<Policy> {
 
 pub fn make(layers: Layers, sandbox: &Sandbox) -> Result<Policy> {
     let mut policy = Policy::new(layers)?;
-    let prepares = |rule: &Rule| rule.mode != Mode::Off && rule.program.is_ok();
+    // A repository's own component is not compiled until a tool call needs it, so it can delay nothing else.
+    let foreign =
+        |rule: &Rule| rule.standing != Standing::Trusted && !matches!(rule.source, Source::BuiltIn(_));
+    let prepares = |rule: &Rule| rule.mode != Mode::Off && rule.program.is_ok() && !foreign(rule);
     let prepared =
         in_parallel(&policy.rules, |rule| if prepares(rule) { sandbox.prepare(rule) } else { Ok(None) });
     for (index, prepared) in prepared.into_iter().enumerate() {

@@ -23,7 +23,7 @@ pub struct Stops {
 
 impl Stops {
     pub fn of(event: &Event) -> Option<Self> {
-        (event.kind == Kind::Stop).then(|| Self {
+        (event.kind == Kind::Stop && !event.trial).then(|| Self {
             path: session_directory(event).map(|directory| directory.join("stops.json")),
             repeated: event.repeated_stop,
         })
@@ -54,7 +54,7 @@ impl Stops {
 
 /// Forgets all that was kept for the session.
 pub fn end_session(event: &Event) {
-    let _ = session_directory(event).map(std::fs::remove_dir_all);
+    let _ = session_directory(event).filter(|_| !event.trial).map(std::fs::remove_dir_all);
 }
 
 fn session_directory(event: &Event) -> Option<PathBuf> {

@@ -31,6 +31,18 @@ impl Project {
         Self::holding(&directory).unwrap_or(Self { root: directory })
     }
 
+    /// Where its policy is looked for, in order: a nested repository or a new work tree does not shed it.
+    pub fn policy_files(&self) -> impl Iterator<Item = PathBuf> {
+        let main = git::main_work_tree(Path::new(&self.root));
+        let mut above = Path::new(&self.root).ancestors().map(Path::to_owned);
+        above
+            .next()
+            .into_iter()
+            .chain(main)
+            .chain(above)
+            .map(|directory| directory.join(PROJECT_DIRECTORY).join("policy.toml"))
+    }
+
     /// What all work trees of one repository have in common.
     pub fn identity(&self) -> PathBuf {
         git::main_work_tree(Path::new(&self.root)).unwrap_or_else(|| self.root.clone().into())
@@ -46,6 +58,8 @@ pub struct Context {
     pub cwd: String,
     pub time: SystemTime,
     pub places: Places,
+    /// The rules that the environment asks to skip.
+    pub skip: Vec<String>,
     /// Where agents keep settings: under `~/`, absolute, or relative to the project.
     agent_settings: fn() -> Vec<&'static str>,
     agent_paths: OnceLock<Vec<String>>,
@@ -66,6 +80,7 @@ impl Context {
             cwd: project.root.clone(),
             project,
             time: SystemTime::now(),
+            skip: Vec::new(),
             places,
             agent_settings,
             agent_paths: OnceLock::new(),

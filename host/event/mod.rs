@@ -15,7 +15,7 @@ use std::sync::{Arc, OnceLock};
 
 use anyhow::{Result, anyhow};
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
+use serde_json::{Value, json};
 
 pub use command::{Command, quote};
 pub use context::{Context, Project};
@@ -40,6 +40,17 @@ pub enum Kind {
 }
 
 impl Kind {
+    pub const ALL: [Self; 8] = [
+        Self::SessionStart,
+        Self::Prompt,
+        Self::PreTool,
+        Self::PostTool,
+        Self::Stop,
+        Self::SessionEnd,
+        Self::ConfigChange,
+        Self::Invoke,
+    ];
+
     pub const NAMES: [&str; 8] = [
         "session-start",
         "prompt",
@@ -62,6 +73,8 @@ pub struct Event {
     pub kind: Kind,
     pub context: Context,
     pub tool: Option<Tool>,
+    /// The agent's id for a tool call, which is the same each time that the call is delivered.
+    pub call_id: Option<String>,
     pub request: Request,
     pub prompt: Option<Arc<str>>,
     pub repeated_stop: bool,
@@ -69,6 +82,8 @@ pub struct Event {
     pub arguments: Vec<String>,
     /// The size of the payload in bytes. A rule's budget grows with it.
     pub size: usize,
+    /// Whether it is only tried out, so that judging it must change nothing that is stored.
+    pub trial: bool,
     actions: OnceLock<Result<Actions, String>>,
     files_by_command: OnceLock<BTreeMap<usize, Vec<usize>>>,
 }
@@ -115,6 +130,8 @@ impl Event {
             last_message: None,
             arguments: Vec::new(),
             size: 0,
+            trial: false,
+            call_id: None,
             actions: OnceLock::new(),
             files_by_command: OnceLock::new(),
         }
@@ -124,6 +141,20 @@ impl Event {
     pub fn actions(&self) -> Result<&Actions> {
         let actions = self.actions.get_or_init(|| self.work_out().map_err(|error| format!("{error:#}")));
         actions.as_ref().map_err(|cause| anyhow!("{cause}"))
+    }
+
+    /// What is the same each time that this tool call or prompt is made, and for no other.
+    pub fn fingerprint(&self) -> Option<String> {
+        let what = match (self.kind, &self.tool, &self.request) {
+            (Kind::Prompt, ..) => json!(self.prompt),
+            // A model words a command's description anew each time.
+            (Kind::PreTool, _, Request::Shell(script)) => json!(["Bash", script]),
+            (Kind::PreTool, Some(tool), _) => json!([tool.name, tool.input]),
+            _ => return None,
+        };
+        Some(crate::places::file_name_for(
+            &json!([self.context.project.root, self.context.cwd, what]).to_string(),
+        ))
     }
 
     /// The indices of the files that the command at this index touches.

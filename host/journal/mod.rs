@@ -1,20 +1,24 @@
 //! One JSON line for each decision. It holds no command text, content, path or prompt.
 
-use std::fs::OpenOptions;
-use std::io::Write;
+mod lines;
+mod mask;
+mod stopped;
+
 use std::path::PathBuf;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use serde::Serialize;
 
-use crate::decision::{Decision, Judgement, Verdict};
+pub use stopped::StoppedCall;
+
+use crate::decision::{Decision, Judgement, Verdict, Waiver};
 use crate::event::{Event, Kind};
 use crate::places::Places;
 use crate::policy::Mode;
-use crate::stored::{self, Lock};
+use lines::Lines;
 
 const VERSION: u32 = 1;
-/// Past this size the journal moves to `journal.1.jsonl`, in place of the one before.
+
 const ROTATE_AT_BYTES: u64 = 32 << 20;
 /// Names come from the payload, where they can have any length.
 const MAX_NAME_BYTES: usize = 200;
@@ -46,6 +50,8 @@ struct RuleLine<'a> {
     findings: Vec<&'a str>,
     #[serde(skip_serializing_if = "Option::is_none")]
     failure: Option<&'static str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    waiver: Option<Waiver>,
     fuel: u64,
 }
 
@@ -62,6 +68,7 @@ impl<'a> From<&'a Judgement> for RuleLine<'a> {
             verdict: judgement.verdict(),
             findings,
             failure: judgement.outcome.as_ref().err().map(|(failure, _)| failure.label()),
+            waiver: judgement.waiver,
             fuel: judgement.usage.fuel,
         }
     }
@@ -84,26 +91,21 @@ pub fn record(event: &Event, decision: &Decision) -> Result<()> {
         fault: decision.fault.as_ref().map(|fault| fault.label()),
         rules: decision.judgements.iter().map(Into::into).collect(),
     };
-    append(&context.places, &line)
+    append(&context.places, &line)?;
+    StoppedCall::record(event, decision, &line.time)
+}
+
+/// Records what a person did: `trust`, `allow`, `pause` and their like.
+pub fn record_action(context: &crate::event::Context, action: &str, subject: &str) -> Result<()> {
+    let time = humantime::format_rfc3339_millis(context.time).to_string();
+    append(
+        &context.places,
+        &serde_json::json!({ "version": VERSION, "time": time, "action": action, "subject": subject }),
+    )
 }
 
 fn append(places: &Places, line: &impl Serialize) -> Result<()> {
-    let path = path(places).context("HOME is not set")?;
-    let mut bytes = serde_json::to_vec(line)?;
-    bytes.push(b'\n');
-    let append = || {
-        let mut file = stored::create(&path, OpenOptions::new().append(true))?;
-        // One write in append mode keeps the line whole beside other hooks.
-        file.write_all(&bytes)?;
-        if std::io::Seek::stream_position(&mut file)? > ROTATE_AT_BYTES {
-            let _lock = Lock::acquire(&path)?;
-            if path.metadata().is_ok_and(|current| current.len() > ROTATE_AT_BYTES) {
-                std::fs::rename(&path, path.with_extension("1.jsonl"))?;
-            }
-        }
-        std::io::Result::Ok(())
-    };
-    append().with_context(|| format!("cannot write {}", path.display()))
+    Lines::at(path(places), ROTATE_AT_BYTES)?.append(line)
 }
 
 fn shortened(name: &str) -> &str {

@@ -1,7 +1,5 @@
 //! Findings that a policy lets pass.
 
-use std::fmt;
-
 use serde::{Deserialize, Serialize};
 
 use crate::event::{Actions, Context, File, UNKNOWN};
@@ -20,6 +18,16 @@ pub struct Exception {
 }
 
 impl Exception {
+    /// The parts that are given, by their keys.
+    pub fn parts(&self) -> impl Iterator<Item = (&'static str, &str)> {
+        let all = [("finding", &self.finding), ("path", &self.path), ("command", &self.command)];
+        all.into_iter().filter_map(|(key, value)| Some((key, value.as_deref()?)))
+    }
+
+    pub fn to_value(&self) -> serde_json::Value {
+        self.parts().collect()
+    }
+
     pub fn covers(&self, id: &str, subject: Option<&Subject>, context: &Context, actions: &Actions) -> bool {
         if self.finding.as_ref().is_some_and(|finding| finding != id) {
             return false;
@@ -66,15 +74,5 @@ impl Exception {
         self.command
             .as_ref()
             .is_none_or(|glob| (glob == line && !line.contains(UNKNOWN)) || text_matches(glob, line))
-    }
-}
-
-impl fmt::Display for Exception {
-    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        formatter.write_str(self.finding.as_deref().unwrap_or("any finding"))?;
-        if let Some(path) = &self.path {
-            write!(formatter, " at {path}")?;
-        }
-        self.command.as_ref().map_or(Ok(()), |command| write!(formatter, " in `{command}`"))
     }
 }

@@ -5,8 +5,9 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Deserializer, de};
 use toml::Spanned;
 
-use super::units::{Size, Time};
 use super::{Exception, Mode};
+use crate::rule::Grant;
+use crate::units::{Size, Time};
 
 pub const VERSION: u32 = 1;
 
@@ -27,6 +28,7 @@ pub struct PolicyFile {
     pub ask: Setting<Ask>,
     pub max_blocked_stops: Setting<u32>,
     pub deadline: Setting<Time>,
+    pub locked: Setting<bool>,
     pub rules: Table<RuleTable>,
 }
 
@@ -43,6 +45,11 @@ pub struct RuleTable {
     pub mode: Setting<Mode>,
     pub source: Setting<String>,
     pub sha256: Setting<String>,
+    #[serde(rename = "use")]
+    pub like: Setting<String>,
+    pub grant: Setting<GrantEntry>,
+    pub skippable: Setting<bool>,
+    pub locked: Setting<bool>,
     pub except: Setting<Vec<Spanned<ExceptionEntry>>>,
     pub limits: Table<Size>,
     pub config: Table<toml::Value>,
@@ -62,5 +69,38 @@ impl<'de> Deserialize<'de> for ExceptionEntry {
             return Err(de::Error::custom("an exception needs a `finding`, a `path` or a `command`"));
         }
         Ok(Self(exception))
+    }
+}
+
+/// `"requested"`, or a table.
+#[derive(Debug)]
+pub enum GrantEntry {
+    Requested,
+    Table(Grant),
+}
+
+impl<'de> Deserialize<'de> for GrantEntry {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_any(GrantVisitor)
+    }
+}
+
+struct GrantVisitor;
+
+impl<'de> de::Visitor<'de> for GrantVisitor {
+    type Value = GrantEntry;
+
+    fn expecting(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        formatter.write_str("\"requested\", or a table of `read`, `state`, `run` and `connect`")
+    }
+
+    fn visit_str<E: de::Error>(self, text: &str) -> Result<GrantEntry, E> {
+        (text == "requested")
+            .then_some(GrantEntry::Requested)
+            .ok_or_else(|| E::unknown_variant(text, &["requested"]))
+    }
+
+    fn visit_map<A: de::MapAccess<'de>>(self, table: A) -> Result<GrantEntry, A::Error> {
+        Grant::deserialize(de::value::MapAccessDeserializer::new(table)).map(GrantEntry::Table)
     }
 }

@@ -9,24 +9,28 @@ use serde::{Deserialize, Serialize};
 use toml::Spanned;
 
 use super::file::{PolicyFile, VERSION, Versioned};
+use super::trust::{Trust, TrustStore};
+use crate::event::{Project, path};
 use crate::places::Places;
-use crate::stored::{self, Identity};
+use crate::stored::{self, Identity, Record};
 use crate::text;
 
 const BUILT_IN: &str = include_str!("../../policy/default.toml");
-const MAX_POLICY_BYTES: u64 = 1 << 20;
+pub const MAX_POLICY_BYTES: u64 = 1 << 20;
 
 /// Later layers go over earlier ones.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Layer {
     BuiltIn,
+    System,
     User,
+    Project,
 }
 
 impl Layer {
     pub fn name(self) -> &'static str {
-        ["built-in", "user"][self as usize]
+        ["built-in", "system", "user", "project"][self as usize]
     }
 }
 
@@ -69,6 +73,11 @@ impl Document {
         Ok(document)
     }
 
+    /// Whether `path` really lies in the project that this is the policy of.
+    pub fn encloses(&self, path: &Path) -> bool {
+        self.path.as_deref().is_some_and(|policy| encloses(policy, path))
+    }
+
     pub fn origin<T>(&self, setting: &Spanned<T>) -> Origin {
         Origin { layer: self.layer, line: text::line_at(&self.text, setting.span().start) }
     }
@@ -78,32 +87,72 @@ impl Document {
     }
 }
 
+fn encloses(project_policy: &Path, inner: &Path) -> bool {
+    let project = project_policy.ancestors().nth(2).unwrap_or(project_policy);
+    path::is_within(&path::resolve(&inner.to_string_lossy()), &project.to_string_lossy())
+}
+
 /// The layers that make up one policy.
 #[derive(Debug, Default)]
 pub struct Layers {
     pub(super) documents: Vec<Document>,
     pub(super) files: BTreeMap<Layer, PathBuf>,
     pub(super) inputs: Vec<(PathBuf, Option<Identity>)>,
+    pub(super) trust: Trust,
 }
 
 impl Layers {
-    pub fn read(places: &Places) -> Result<Self> {
+    /// The built-in, system and user layers, and what is trusted of `project`.
+    pub fn without_project(places: &Places, project: &Project) -> Result<Self> {
         let mut layers = Self::default();
         layers.documents.push(Document::parse(Layer::BuiltIn, None, BUILT_IN)?);
+        layers.add_file(Layer::System, places.system_policy.clone())?;
         if let Some(user) = places.user_policy() {
             layers.add_file(Layer::User, user)?;
         }
+        if let Some(store) = TrustStore::path(places).filter(|store| layers.depend_on(store)) {
+            layers.trust = TrustStore::load(&store)?.0.remove(&project.identity()).unwrap_or_default();
+        }
         Ok(layers)
+    }
+
+    /// Every layer that holds in `project`.
+    pub fn read(places: &Places, project: &Project) -> Result<Self> {
+        let mut layers = Self::without_project(places, project)?;
+        if !layers.trust.ignored {
+            layers.add_project(project)?;
+        }
+        Ok(layers)
+    }
+
+    pub fn add_project(&mut self, project: &Project) -> Result<()> {
+        let Some(policy) = project.policy_files().find(|file| self.depend_on(file)) else { return Ok(()) };
+        anyhow::ensure!(encloses(&policy, &policy), "{} is a link out of the project", policy.display());
+        self.add_file(Layer::Project, policy)
+    }
+
+    /// Takes the project to be trusted with all that it asks, and returns what really is.
+    pub fn assume_trust(&mut self) -> Trust {
+        std::mem::replace(&mut self.trust, Trust::complete())
     }
 
     /// A policy of this text alone, as if the user had saved it at `path`.
     pub fn only(path: &Path, text: &str) -> Result<Self> {
         let documents = vec![Document::parse(Layer::User, Some(path.to_owned()), text)?];
-        Ok(Self { documents, files: [(Layer::User, path.to_owned())].into(), inputs: Vec::new() })
+        Ok(Self { documents, files: [(Layer::User, path.to_owned())].into(), ..Self::default() })
+    }
+
+    /// Notes that the policy hangs on this file, and says whether it is there.
+    fn depend_on(&mut self, path: &Path) -> bool {
+        let identity = Identity::at(path);
+        if self.inputs.iter().all(|(known, _)| known != path) {
+            self.inputs.push((path.to_owned(), identity));
+        }
+        identity.is_some()
     }
 
     fn add_file(&mut self, layer: Layer, path: PathBuf) -> Result<()> {
-        self.inputs.push((path.clone(), Identity::at(&path)));
+        self.depend_on(&path);
         let text = stored::read_text(&path, MAX_POLICY_BYTES)
             .with_context(|| format!("cannot read {}", path.display()))?;
         match text {

@@ -7,10 +7,11 @@ use anyhow::Result;
 use serde_json::{Map, Value};
 use toml::Spanned;
 
-use super::file::{Ask, RuleTable};
+use super::file::{Ask, GrantEntry, RuleTable};
+use super::gate::Standing;
 use super::layer::Document;
-use super::{Exception, Limits, Mode, Origin, Origins, Settings};
-use crate::rule::{self, BUILT_IN, Digest, Source};
+use super::{Exception, Layer, Limits, Mode, Origin, Origins, Settings};
+use crate::rule::{self, BUILT_IN, Digest, Grant, Source};
 use crate::text;
 
 #[derive(Debug, Default, Clone)]
@@ -24,7 +25,15 @@ pub struct Merged {
 pub struct Draft {
     pub mode: Mode,
     pub source: Source,
+    /// As the policy has it, which is the same in every work tree.
+    pub spelled_source: String,
     pub sha256: Option<Digest>,
+    pub grant: Grant,
+    /// Once a layer grants what is `"requested"`: what later layers lay over that.
+    pub grant_over_requested: Option<Grant>,
+    pub skippable: bool,
+    pub locked: bool,
+    pub standing: Standing,
     pub exceptions: Vec<(Exception, Origin)>,
     pub limits: Limits,
     pub config: Map<String, Value>,
@@ -63,32 +72,66 @@ impl Merged {
         settings.max_blocked_stops =
             *taker.take("max-blocked-stops", &file.max_blocked_stops).unwrap_or(&settings.max_blocked_stops);
         settings.deadline = taker.take("deadline", &file.deadline).map(|time| time.0).or(settings.deadline);
-        for (name, table) in &file.rules {
-            let mut draft = match self.rules.remove(name.get_ref()) {
-                Some(earlier) => earlier,
+        let mut locks = file.rules.values().map(|table| &table.locked).chain([&file.locked]).flatten();
+        if let Some(lock) = locks.find(|_| document.layer != Layer::System) {
+            return Err(document.fault(lock, "only the system policy can have `locked`"));
+        }
+        settings.locked = *taker.take("locked", &file.locked).unwrap_or(&settings.locked);
+        // A rule is laid before those that `use` it.
+        let (alike, own): (Vec<_>, Vec<_>) = file.rules.iter().partition(|(_, table)| table.like.is_some());
+        for (name, table) in own.into_iter().chain(alike) {
+            let mut draft = match self.rules.get(name.get_ref()) {
+                Some(earlier) => earlier.clone(),
                 None => self.begin(name, table, document)?,
             };
+            if let Some(like) = &table.like {
+                let model =
+                    self.rules.get(like.get_ref()).ok_or_else(|| document.fault(like, self.unknown(like)))?;
+                (draft.source, draft.sha256) = (model.source.clone(), model.sha256);
+                draft.spelled_source.clone_from(&model.spelled_source);
+                draft.origins.insert("source".to_owned(), document.origin(like));
+            }
             draft.lay(table, document)?;
             self.rules.insert(name.get_ref().clone(), draft);
+        }
+        if document.layer == Layer::System {
+            self.lock();
         }
         Ok(())
     }
 
+    /// Fixes the rules that are on as the system has them. Those that are off stay the user's to set up.
+    fn lock(&mut self) {
+        for draft in self.rules.values_mut() {
+            draft.locked = (draft.locked || self.settings.locked) && draft.mode != Mode::Off;
+            if draft.locked {
+                draft.mode = draft.mode.min(self.settings.mode);
+            }
+        }
+    }
+
+    fn unknown(&self, name: &Spanned<String>) -> String {
+        text::unknown("rule", name.get_ref(), self.rules.keys().map(String::as_str))
+    }
+
     fn begin(&self, name: &Spanned<String>, table: &RuleTable, document: &Document) -> Result<Draft> {
-        let built_in = || BUILT_IN.iter().map(|(name, _)| *name);
-        if table.source.is_none() && !built_in().any(|known| known == name.get_ref()) {
-            let unknown = text::unknown(
-                "rule",
-                name.get_ref(),
-                self.rules.keys().map(String::as_str).chain(built_in()),
+        let built_in = BUILT_IN.iter().any(|(known, _)| known == name.get_ref());
+        if table.source.is_none() && table.like.is_none() && !built_in {
+            return Err(
+                document.fault(name, format!("{} A new rule needs `source` or `use`", self.unknown(name)))
             );
-            return Err(document.fault(name, format!("{unknown} A rule of your own needs a `source`")));
         }
         rule::check_name(name.get_ref()).map_err(|error| document.fault(name, error))?;
         Ok(Draft {
             mode: Mode::Enforce,
             source: Source::BuiltIn(name.get_ref().clone()),
+            spelled_source: name.get_ref().clone(),
             sha256: None,
+            grant: Grant::default(),
+            grant_over_requested: None,
+            skippable: false,
+            locked: false,
+            standing: Standing::Trusted,
             exceptions: Vec::new(),
             limits: Limits::default(),
             config: Map::new(),
@@ -102,13 +145,33 @@ impl Draft {
     fn lay(&mut self, table: &RuleTable, document: &Document) -> Result<()> {
         let mut taker = Taker { document, origins: &mut self.origins };
         self.mode = *taker.take("mode", &table.mode).unwrap_or(&self.mode);
+        self.skippable = *taker.take("skippable", &table.skippable).unwrap_or(&self.skippable);
+        self.locked = *taker.take("locked", &table.locked).unwrap_or(&self.locked);
+        if let Some(entry) = &table.grant {
+            match entry.get_ref() {
+                GrantEntry::Requested => {
+                    taker.note("grant".to_owned(), entry);
+                    self.grant
+                        .overlay(&self.grant_over_requested.replace(Grant::default()).unwrap_or_default());
+                }
+                GrantEntry::Table(grant) => {
+                    grant.check().map_err(|error| document.fault(entry, error.context("grant")))?;
+                    grant.keys().for_each(|key| _ = taker.note(format!("grant.{key}"), entry));
+                    self.grant_over_requested.as_mut().unwrap_or(&mut self.grant).overlay(grant);
+                }
+            }
+        }
         if let Some(source) = &table.source {
+            if table.like.is_some() {
+                return Err(document.fault(source, "a rule has either `source` or `use`"));
+            }
             let spelled = taker.note("source".into(), source);
             if spelled.contains("://") {
                 return Err(document.fault(source, "`source` must be a file, relative to this policy"));
             }
             let directory = document.path.as_deref().and_then(Path::parent).unwrap_or(Path::new("/"));
             self.source = Source::File(directory.join(spelled));
+            self.spelled_source.clone_from(spelled);
         }
         if let Some(sha256) = &table.sha256 {
             let digest = taker.note("sha256".into(), sha256).parse();

@@ -6,11 +6,13 @@
 
 mod exception;
 mod file;
+mod gate;
 mod layer;
 mod limits;
 mod merge;
 mod resolve;
-mod units;
+mod trust;
+mod values;
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
@@ -19,11 +21,13 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 pub use exception::Exception;
-pub use layer::{Layer, Layers, Origin};
+pub use gate::{Loosenings, Standing};
+pub use layer::{Layer, Layers, MAX_POLICY_BYTES, Origin};
 pub use limits::{Limit, Limits};
+pub use trust::{Terms, Trust, TrustStore};
 
 use crate::event::Kind;
-use crate::rule::{Component, Digest, Source, Triggers};
+use crate::rule::{Component, Digest, Grants, Source, Triggers};
 use crate::stored::Identity;
 
 /// Below the 30 seconds after which agents give up on a hook, and run the call.
@@ -53,6 +57,9 @@ impl Mode {
 pub struct Policy {
     pub settings: Settings,
     pub rules: Vec<Rule>,
+    pub loosenings: Loosenings,
+    /// What is wrong with the project's layer. It is left out, so that it cannot take the others down.
+    pub fault: Option<String>,
     /// The file behind each layer that has one.
     pub files: BTreeMap<Layer, PathBuf>,
     /// Every file that this policy depends on, as it was before it was read.
@@ -65,6 +72,8 @@ pub struct Settings {
     /// No rule is stricter than this.
     pub mode: Mode,
     pub ask_denies: bool,
+    /// Whether the system layer forbids all loosening.
+    pub locked: bool,
     pub max_blocked_stops: u32,
     /// Shortens the deadline of every event.
     pub deadline: Option<Duration>,
@@ -83,6 +92,12 @@ pub struct Rule {
     pub config: String,
     pub limits: Limits,
     pub exceptions: Vec<Exception>,
+    pub grants: Grants,
+    /// Whether `HOOKWARD_SKIP` can switch it off.
+    pub skippable: bool,
+    /// Whether the system layer forbids loosening it, by `allow` and `pause` too.
+    pub locked: bool,
+    pub standing: Standing,
     /// Where the rule was first named.
     pub origin: Origin,
     pub origins: Origins,
@@ -112,6 +127,7 @@ impl Default for Settings {
         Self {
             mode: Mode::Enforce,
             ask_denies: false,
+            locked: false,
             max_blocked_stops: 8,
             deadline: None,
             origins: Origins::new(),
@@ -132,6 +148,34 @@ impl Policy {
         let names = self.rules.iter().map(|rule| rule.name.as_str());
         let found = self.rules.iter().find(|rule| rule.name == name);
         found.ok_or_else(|| anyhow::anyhow!(crate::text::unknown("rule", name, names)))
+    }
+
+    /// What a person should know: settings that have no effect yet, or never will.
+    pub fn notices(&self) -> Vec<String> {
+        let Loosenings { waiting, locked_out, .. } = &self.loosenings;
+        let named = |name: &str| if name.is_empty() { "its top-level settings" } else { name }.to_owned();
+        let held =
+            |rule: &&Rule| rule.mode != Mode::Off && rule.grants.need_project() && !rule.grants.in_project;
+        let mut waiting: Vec<String> = waiting
+            .iter()
+            .chain(self.rules.iter().filter(held).map(|rule| &rule.name))
+            .map(|name| named(name))
+            .collect();
+        waiting.sort();
+        waiting.dedup();
+        let listed = |items: &[String]| crate::text::one_line(&items.join(", "), 600);
+        let mut notices = Vec::new();
+        if !waiting.is_empty() {
+            notices.push(format!(
+                "This project is not trusted for: {}. A person can review that with `hookward trust`.",
+                listed(&waiting)
+            ));
+        }
+        if !locked_out.is_empty() {
+            notices
+                .push(format!("The system policy is locked, so this has no effect: {}.", listed(locked_out)));
+        }
+        notices
     }
 
     /// A place in a policy file, as a person would look it up.

@@ -1,74 +1,123 @@
 //! Holds the merged settings against each rule's manifest.
 
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
 use anyhow::{Context, Result, anyhow};
 
+use super::gate::{Gate, Standing};
 use super::merge::{Draft, Merged};
-use super::{Layers, Mode, Origin, Policy, Rule};
+use super::{Exception, Layer, Layers, Mode, Origin, Policy, Rule};
 use crate::event::Kind;
-use crate::rule::{Component, Manifest, Source, Triggers};
+use crate::rule::{Component, Digest, Manifest, Source, Triggers};
 use crate::stored::Identity;
 use crate::text;
 
 impl Policy {
     /// Merges and checks the layers. A rule that will not load is kept, as one that fails.
     pub fn new(layers: Layers) -> Result<Self> {
+        let Layers { documents, files, inputs, trust } = layers;
+        let mut resolver = Resolver { files, inputs, components: Vec::new() };
+        let mut gate = Gate { resolver: &mut resolver, trust: &trust, loosenings: Default::default() };
         let mut merged = Merged::default();
-        for document in &layers.documents {
-            merged.lay(document)?;
+        for document in &documents {
+            gate.lay(&mut merged, document)?;
         }
-        let mut policy =
-            Self { settings: merged.settings, rules: Vec::new(), files: layers.files, inputs: layers.inputs };
-        for (name, draft) in merged.rules {
-            let rule = policy.resolve(name, draft)?;
-            policy.rules.push(rule);
+        let loosenings = gate.loosenings;
+        let mut rules = Vec::new();
+        for (name, draft) in &merged.rules {
+            let mut rule = resolver.rule(name, draft)?;
+            rule.grants.in_project = trust.runs_commands;
+            confine(&mut rule, if draft.locked { Mode::Enforce } else { merged.settings.mode });
+            rules.push(rule);
         }
-        Ok(policy)
+        let Resolver { files, inputs, .. } = resolver;
+        Ok(Self { settings: merged.settings, rules, loosenings, fault: None, files, inputs })
+    }
+}
+
+/// Narrows when a rule runs, and whether it can, to what its mode and standing allow.
+fn confine(rule: &mut Rule, strictest: Mode) {
+    rule.mode = rule.mode.min(strictest);
+    match &rule.standing {
+        _ if rule.mode == Mode::Off => rule.triggers = vec![Triggers::default()],
+        Standing::Trusted => {}
+        Standing::Untrusted => rule.triggers.push(Triggers::on(&[Kind::PreTool])),
+        Standing::Waiting(reason) => {
+            rule.triggers.push(Triggers::on(&[Kind::PreTool, Kind::Stop]));
+            rule.program = Err(format!("it waits for the project to be trusted, since {reason}"));
+        }
+    }
+}
+
+type Pinned = (Source, Option<Digest>);
+
+/// Reads each component once.
+pub(super) struct Resolver {
+    files: BTreeMap<Layer, PathBuf>,
+    inputs: Vec<(PathBuf, Option<Identity>)>,
+    components: Vec<(Pinned, Result<Component, String>)>,
+}
+
+impl Resolver {
+    pub fn rule(&mut self, name: &str, draft: &Draft) -> Result<Rule> {
+        let index = self.load((draft.source.clone(), draft.sha256));
+        let component = &self.components[index].1;
+        let mut rule = Rule {
+            name: name.to_owned(),
+            mode: draft.mode,
+            source: draft.source.clone(),
+            config: serde_json::to_string(&draft.config)?,
+            limits: draft.limits,
+            exceptions: draft.exceptions.iter().map(|(exception, _)| bare(exception, name)).collect(),
+            grants: Default::default(),
+            skippable: draft.skippable && !draft.locked,
+            locked: draft.locked,
+            standing: draft.standing.clone(),
+            origin: draft.origin,
+            origins: draft.origins.clone(),
+            triggers: vec![Triggers::on(&[Kind::PreTool, Kind::SessionStart])],
+            program: component.as_ref().map(Into::into).map_err(Clone::clone),
+        };
+        if let Ok(Component { manifest, .. }) = component {
+            check(&rule, draft, manifest).map_err(|(origin, fault)| {
+                anyhow!("{}: {fault}", origin.describe(self.files.get(&origin.layer).map(PathBuf::as_path)))
+            })?;
+            let mut grant = draft.grant.clone();
+            if let Some(later) = &draft.grant_over_requested {
+                grant.overlay(&manifest.requests.spelled_out());
+                grant.overlay(later);
+            }
+            rule.grants = grant.within(&manifest.requests);
+            rule.triggers = vec![manifest.triggers.clone()];
+        }
+        Ok(rule)
     }
 
-    fn resolve(&mut self, name: String, mut draft: Draft) -> Result<Rule> {
-        if let Source::File(path) = &draft.source {
+    fn load(&mut self, pinned: Pinned) -> usize {
+        if let Some(index) = self.components.iter().position(|(known, _)| *known == pinned) {
+            return index;
+        }
+        let (source, sha256) = &pinned;
+        if let Source::File(path) = source {
             self.inputs.push((path.clone(), Identity::at(path)));
         }
-        let component = load(&draft);
-        if let Ok(component) = &component {
-            check(&name, &mut draft, &component.manifest)
-                .map_err(|(origin, fault)| anyhow!("{}: {fault}", self.locate(origin)))?;
-        }
-        let mode = draft.mode.min(self.settings.mode);
-        let triggers = match &component {
-            _ if mode == Mode::Off => Triggers::default(),
-            Ok(component) => component.manifest.triggers.clone(),
-            Err(_) => Triggers::on(&[Kind::PreTool, Kind::SessionStart]),
-        };
-        Ok(Rule {
-            name,
-            mode,
-            source: draft.source,
-            config: serde_json::Value::from(draft.config).to_string(),
-            limits: draft.limits,
-            exceptions: draft.exceptions.into_iter().map(|(exception, _)| exception).collect(),
-            origin: draft.origin,
-            origins: draft.origins,
-            triggers: vec![triggers],
-            program: component.as_ref().map(Into::into).map_err(|error| format!("{error:#}")),
-        })
+        let bytes = sha256.map_or_else(|| source.read(), |digest| source.read_exactly(digest));
+        let component = bytes.and_then(|bytes| Component::read(&bytes).with_context(|| source.to_string()));
+        self.components.push((pinned, component.map_err(|error| format!("{error:#}"))));
+        self.components.len() - 1
     }
 }
 
-fn load(draft: &Draft) -> Result<Component> {
-    let bytes =
-        draft.sha256.map_or_else(|| draft.source.read(), |pinned| draft.source.read_exactly(pinned))?;
-    Component::read(&bytes).with_context(|| draft.source.to_string())
+/// Messages show an id after its rule's name, and people copy it from there.
+fn bare(exception: &Exception, rule: &str) -> Exception {
+    let bare = |id: &String| id.strip_prefix(&format!("{rule}/")).unwrap_or(id).to_owned();
+    Exception { finding: exception.finding.as_ref().map(bare), ..exception.clone() }
 }
 
-fn check(name: &str, draft: &mut Draft, manifest: &Manifest) -> Result<(), (Origin, String)> {
-    for (exception, origin) in &mut draft.exceptions {
-        let Some(id) = &mut exception.finding else { continue };
-        // Messages show an id after its rule's name, and people copy it from there.
-        if let Some(bare) = id.strip_prefix(name).and_then(|rest| rest.strip_prefix('/')) {
-            *id = bare.to_owned();
-        }
-        if !manifest.findings.contains_key(id) {
+fn check(rule: &Rule, draft: &Draft, manifest: &Manifest) -> Result<(), (Origin, String)> {
+    for (exception, (_, origin)) in rule.exceptions.iter().zip(&draft.exceptions) {
+        if let Some(id) = exception.finding.as_ref().filter(|id| !manifest.findings.contains_key(*id)) {
             return Err((
                 *origin,
                 text::unknown("finding", id, manifest.findings.keys().map(String::as_str)),

@@ -3,7 +3,7 @@
 use anyhow::{Context, Result, bail, ensure};
 use wasmparser::{Chunk, Parser, Payload};
 
-use super::{Digest, Manifest};
+use super::{CAPABILITIES, Digest, Manifest};
 use crate::text::one_line;
 
 /// The major version of `hookward:rule` that this host speaks.
@@ -46,9 +46,21 @@ impl Component {
                 one_line(version, 40)
             );
         }
+        if let Some(hidden) =
+            imported_capabilities(&imports).find(|capability| !manifest.requests.names(capability))
+        {
+            bail!("it imports `{hidden}`, which its manifest does not request");
+        }
         ensure!(exports.contains(&"check"), "it does not export `check`");
         Ok(Self { digest: Digest::of(bytes), manifest, imports, prepares: exports.contains(&"prepare") })
     }
+}
+
+fn imported_capabilities(imports: &[String]) -> impl Iterator<Item = &'static str> {
+    let imported = |capability: &&str| {
+        imports.iter().any(|import| import.starts_with(&format!("hookward:rule/{capability}@")))
+    };
+    CAPABILITIES.into_iter().filter(imported)
 }
 
 /// Walks the top level only: what is nested can claim anything.

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 
-use super::Triggers;
+use super::{Grant, Triggers, check_glob};
 
 const FORMAT: u32 = 1;
 
@@ -25,6 +25,9 @@ pub struct Manifest {
     /// What each top-level config key means.
     #[serde(default)]
     pub config: BTreeMap<String, String>,
+    /// The most that it can be granted.
+    #[serde(default)]
+    pub requests: Grant,
     pub triggers: Triggers,
 }
 
@@ -43,6 +46,9 @@ impl Manifest {
         let manifest: Self = crate::text::parse_toml(text)?;
         check_name(&manifest.name).context("name")?;
         manifest.findings.keys().try_for_each(|id| check_name(id)).context("findings")?;
+        let Grant { run, connect, .. } = &manifest.requests;
+        run.keys().chain(connect.keys()).try_for_each(|name| check_glob(name)).context("requests")?;
+        manifest.requests.spelled_out().check().context("requests")?;
         manifest.triggers.check().context("triggers")?;
         ensure!(!manifest.triggers.is_empty(), "it has no triggers, so the rule would never run");
         Ok(manifest)

@@ -1,6 +1,7 @@
 //! Rules as files: their digests, manifests and triggers. Nothing here runs one.
 
 mod component;
+mod grants;
 mod manifest;
 mod triggers;
 
@@ -13,6 +14,7 @@ use serde::{Deserialize, Serialize};
 use sha2::{Digest as _, Sha256};
 
 pub use component::Component;
+pub use grants::{CAPABILITIES, CommandGrant, Grant, Grants, PortGrant};
 pub use manifest::{Manifest, check_name};
 pub use triggers::{Trigger, Triggers, check_glob, path_matches, text_matches};
 

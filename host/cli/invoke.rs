@@ -1,0 +1,41 @@
+//! `hookward invoke`: a rule's own command, in the same sandbox as its checks.
+
+use std::sync::Arc;
+
+use anyhow::{Result, bail};
+use clap::Args;
+
+use super::deadline;
+use super::output::{print, print_error};
+use crate::agent::Reply;
+use crate::decision::{Fault, Guard, describe};
+use crate::event::{Event, Kind};
+use crate::journal;
+
+#[derive(Args)]
+pub struct Arguments {
+    /// The rule's name, and then its own arguments
+    #[arg(required = true, trailing_var_arg = true, allow_hyphen_values = true, value_name = "RULE ARGS")]
+    words: Vec<String>,
+}
+
+pub fn run(arguments: &Arguments) -> Result<u8> {
+    let Some((name, words)) = arguments.words.split_first() else { bail!("name a rule") };
+    let mut event = Event::new(Kind::Invoke, super::here()?);
+    event.arguments = words.to_vec();
+    event.size = words.iter().map(String::len).sum();
+    let guard = Guard::load(&event.context)?;
+    let time = guard.sound_policy()?.settings.deadline(Kind::Invoke);
+    deadline::arm(time, Reply::refusal(&format!("hookward: {}", Fault::Deadline(time))));
+    let event = Arc::new(event);
+    let decision = guard.invoke(name, &event)?;
+    // An agent's shell may be unable to write hookward's files, which is no fault of the command.
+    let _ = journal::record(&event, &decision);
+    let [judgement] = &decision.judgements[..] else { bail!("rule {name} did not run") };
+    print(&judgement.console.text)?;
+    if let Err((failure, remedy)) = &judgement.outcome {
+        bail!("rule {name} {failure}.\n{remedy}");
+    }
+    judgement.findings().iter().for_each(|finding| print_error(&describe(name, finding)));
+    Ok(judgement.console.exit_code.max(judgement.verdict().stops().into()))
+}

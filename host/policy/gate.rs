@@ -1,0 +1,206 @@
+//! Holds back what a layer may not do: loosen what the system locks, or anything but tighten from a
+//! project that nobody has trusted.
+
+use std::collections::BTreeMap;
+
+use anyhow::Result;
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+
+use super::layer::Document;
+use super::merge::{Draft, Merged};
+use super::resolve::Resolver;
+use super::trust::{Terms, Trust};
+use super::{Layer, Limit, Limits, Mode, Rule, Settings};
+use crate::rule::Source;
+
+/// Each costs a compilation, which anyone whose repository is cloned could otherwise order in bulk.
+const MAX_UNTRUSTED_RULES: usize = 8;
+
+/// How far a rule from a project's policy is trusted.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Standing {
+    Trusted,
+    /// It runs, but sees only tool calls before they are made, and its notes are dropped.
+    Untrusted,
+    /// It needs what only trust gives, so it fails wherever it is triggered.
+    Waiting(String),
+}
+
+/// What was asked for beyond tightening.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct Loosenings {
+    /// The project's terms by rule, accepted or not. The top-level settings are under the empty name.
+    pub asked: BTreeMap<String, Terms>,
+    /// Those rules whose terms no person has accepted.
+    pub waiting: Vec<String>,
+    /// What has no effect because the system policy is locked.
+    pub locked_out: Vec<String>,
+}
+
+pub(super) struct Gate<'a> {
+    pub resolver: &'a mut Resolver,
+    pub trust: &'a Trust,
+    pub loosenings: Loosenings,
+}
+
+impl Gate<'_> {
+    /// Lays `document` over `merged`, as far as it may go.
+    pub fn lay(&mut self, merged: &mut Merged, document: &Document) -> Result<()> {
+        let mut wanted = merged.clone();
+        wanted.lay(document)?;
+        let from_project = document.layer == Layer::Project;
+        if merged.settings.locked || from_project {
+            let terms = general_terms(&wanted.settings, &merged.settings);
+            if !self.admits("", terms, merged.settings.locked) {
+                wanted.settings = tightened(&merged.settings, wanted.settings);
+            }
+        }
+        let mut untrusted = 0;
+        for name in document.file.rules.keys().map(toml::Spanned::get_ref) {
+            let Some(draft) = wanted.rules.get_mut(name) else { continue };
+            match merged.rules.get(name) {
+                Some(earlier) if earlier.locked || from_project => self.change(name, earlier, draft)?,
+                None if from_project => self.add(name, draft, document, &mut untrusted)?,
+                _ => {}
+            }
+        }
+        *merged = wanted;
+        Ok(())
+    }
+
+    fn change(&mut self, name: &str, earlier: &Draft, draft: &mut Draft) -> Result<()> {
+        let before = self.resolver.rule(name, earlier)?;
+        let after = self.resolver.rule(name, draft)?;
+        let switches_on = earlier.mode == Mode::Off && draft.mode != Mode::Off;
+        let wakes_grants = switches_on && !(before.grants.is_empty() && after.grants.is_empty());
+        let mut before_terms = terms(&before);
+        if wakes_grants {
+            before_terms.retain(|term| !term.starts_with("grant."));
+        }
+        let mut asked = &terms(&after) - &before_terms;
+        if draft.mode < earlier.mode || wakes_grants {
+            asked.insert(format!("mode = \"{}\"", draft.mode.name()));
+        }
+        // Taking a grant away can blind a rule.
+        let lost = |key: &&String| key.starts_with("grant.") && !after.settings().contains_key(*key);
+        asked.extend(before.settings().keys().filter(lost).map(|key| format!("{key} = none")));
+        if draft.source != earlier.source || draft.sha256 != earlier.sha256 {
+            asked.extend(identity(&after, draft));
+        }
+        if !self.admits(name, asked, earlier.locked) {
+            let mut kept = earlier.clone();
+            if draft.mode > earlier.mode {
+                kept.mode = draft.mode;
+                kept.origins.extend(draft.origins.remove_entry("mode"));
+            }
+            if wakes_grants {
+                kept.standing = Standing::Waiting("it has grants".to_owned());
+            }
+            *draft = kept;
+        }
+        Ok(())
+    }
+
+    fn add(
+        &mut self,
+        name: &str,
+        draft: &mut Draft,
+        document: &Document,
+        untrusted: &mut usize,
+    ) -> Result<()> {
+        if draft.mode == Mode::Off {
+            return Ok(());
+        }
+        let rule = self.resolver.rule(name, draft)?;
+        let mut asked = terms(&rule);
+        asked.retain(|term| !term.starts_with("except") && !term.starts_with("skippable"));
+        asked.extend(identity(&rule, draft));
+        if self.admits(name, asked, false) {
+            return Ok(());
+        }
+        *untrusted += 1;
+        let raised = |limit| draft.limits.get(limit) > Limits::default().get(limit);
+        let reason = match &draft.source {
+            Source::File(path) if !document.encloses(path) => "its source lies outside the project",
+            _ if !rule.grants.is_empty() => "it has grants",
+            _ if Limit::ALL.into_iter().any(raised) => "it has a raised limit",
+            _ if *untrusted > MAX_UNTRUSTED_RULES => "the project adds more than eight rules",
+            _ => {
+                draft.standing = Standing::Untrusted;
+                return Ok(());
+            }
+        };
+        draft.standing = Standing::Waiting(reason.to_owned());
+        Ok(())
+    }
+
+    fn admits(&mut self, name: &str, terms: Terms, locked: bool) -> bool {
+        if terms.is_empty() {
+            return true;
+        }
+        if locked {
+            let prefix = if name.is_empty() { String::new() } else { format!("rules.{name}.") };
+            self.loosenings.locked_out.extend(terms.iter().map(|term| format!("{prefix}{term}")));
+            return false;
+        }
+        let accepted = self.trust.accepts(name, &terms);
+        if !accepted {
+            self.loosenings.waiting.push(name.to_owned());
+        }
+        self.loosenings.asked.insert(name.to_owned(), terms);
+        accepted
+    }
+}
+
+/// A rule's settings that can loosen it, other than its mode and source, where they are not the default.
+fn terms(rule: &Rule) -> Terms {
+    let mut terms: Terms =
+        rule.exceptions.iter().map(|exception| term("except", &exception.to_value())).collect();
+    terms.extend(rule.skippable.then(|| "skippable = true".to_owned()));
+    let settings = rule.settings();
+    let tables = settings.iter().filter(|(key, _)| key.contains('.') && !key.starts_with("limits."));
+    terms.extend(tables.map(|(key, value)| term(key, value)));
+    let limits =
+        Limit::ALL.into_iter().filter(|limit| rule.origins.contains_key(&format!("limits.{}", limit.key())));
+    terms.extend(limits.map(|limit| format!("limits.{} = {}", limit.key(), rule.limits.get(limit))));
+
+    terms
+}
+
+/// Which code a rule is. The path is left out, since it differs between work trees.
+fn identity(rule: &Rule, draft: &Draft) -> Terms {
+    let digest = rule
+        .program
+        .as_ref()
+        .map_or_else(|_| "none: it will not load".to_owned(), |program| program.digest.to_string());
+    match &draft.source {
+        Source::BuiltIn(name) if draft.sha256.is_none() => [term("use", &name.as_str().into())].into(),
+        _ => [term("source", &draft.spelled_source.as_str().into()), format!("sha256 = {digest}")].into(),
+    }
+}
+
+fn general_terms(wanted: &Settings, earlier: &Settings) -> Terms {
+    let allowed = tightened(earlier, wanted.clone()).values();
+    let differs = |(key, value): &(String, Value)| allowed.get(key) != Some(value);
+    let wanted: Map<String, Value> = wanted.values();
+    wanted.into_iter().filter(differs).map(|(key, value)| term(&key, &value)).collect()
+}
+
+/// `earlier`, with only what is stricter in `wanted`.
+fn tightened(earlier: &Settings, mut wanted: Settings) -> Settings {
+    let mut kept = earlier.clone();
+    if wanted.mode > earlier.mode {
+        kept.mode = wanted.mode;
+        kept.origins.extend(wanted.origins.remove_entry("mode"));
+    }
+    if wanted.ask_denies && !earlier.ask_denies {
+        kept.ask_denies = true;
+        kept.origins.extend(wanted.origins.remove_entry("ask"));
+    }
+    kept
+}
+
+fn term(key: &str, value: &Value) -> String {
+    format!("{key} = {value}")
+}

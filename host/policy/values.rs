@@ -1,0 +1,57 @@
+//! The policy in force as dotted keys and values: what `hookward rules` shows, and what trust binds to.
+
+use serde_json::{Map, Value, json};
+
+use super::{Exception, Limit, Rule, Settings};
+use crate::units::Time;
+
+impl Settings {
+    pub fn values(&self) -> Map<String, Value> {
+        keyed([
+            ("mode", json!(self.mode)),
+            ("ask", json!(if self.ask_denies { "deny" } else { "ask" })),
+            ("max-blocked-stops", json!(self.max_blocked_stops)),
+            ("deadline", json!(self.deadline.map(Time))),
+            ("locked", json!(self.locked)),
+        ])
+    }
+}
+
+impl Rule {
+    pub fn settings(&self) -> Map<String, Value> {
+        let mut settings = keyed([
+            ("mode", json!(self.mode)),
+            ("source", json!(self.source.to_string())),
+            ("sha256", json!(self.program.as_ref().ok().map(|program| program.digest.to_string()))),
+            ("except", self.exceptions.iter().map(Exception::to_value).collect()),
+            ("skippable", json!(self.skippable)),
+            ("locked", json!(self.locked)),
+        ]);
+        settings.extend(
+            Limit::ALL.map(|limit| (format!("limits.{}", limit.key()), json!(self.limits.get(limit)))),
+        );
+        let config: Map<String, Value> = serde_json::from_str(&self.config).unwrap_or_default();
+        settings.extend(config.into_iter().map(|(key, value)| (format!("config.{key}"), value)));
+        let grants = &self.grants;
+        settings.extend((!grants.read.is_empty()).then(|| ("grant.read".to_owned(), json!(grants.read))));
+        settings.extend(grants.state.then(|| ("grant.state".to_owned(), json!(true))));
+        settings.extend(
+            grants.run.iter().map(|(name, command)| (format!("grant.run.{name}"), given(json!(command)))),
+        );
+        settings.extend(
+            grants.connect.iter().map(|(name, port)| (format!("grant.connect.{name}"), given(json!(port)))),
+        );
+        settings
+    }
+}
+
+fn keyed<const COUNT: usize>(entries: [(&str, Value); COUNT]) -> Map<String, Value> {
+    entries.into_iter().map(|(key, value)| (key.to_owned(), value)).collect()
+}
+
+/// Without the keys that are not set, so that a key added in a later release voids no trust.
+fn given(mut table: Value) -> Value {
+    let unset = [json!(null), json!(false), json!([]), json!({})];
+    table.as_object_mut().into_iter().for_each(|fields| fields.retain(|_, value| !unset.contains(value)));
+    table
+}
