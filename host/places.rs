@@ -47,8 +47,10 @@ impl Places {
         let holds_home =
             |directory: &str| places.home.as_ref().is_some_and(|home| path::is_within(home, directory));
         // A repository's settings can set a hook's environment, and must not stand in for the user's files.
-        let in_repository =
-            |directory: &String| path::is_within(directory, project_root) && !holds_home(project_root);
+        let in_repository = |directory: &String| {
+            ["/proc", "/dev/fd"].iter().any(|links| path::is_within(directory, links))
+                || path::is_within(directory, project_root) && !holds_home(project_root)
+        };
         for (variable, place) in [
             ("XDG_CONFIG_HOME", &mut places.config),
             ("XDG_CACHE_HOME", &mut places.cache),

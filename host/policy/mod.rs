@@ -95,7 +95,7 @@ pub struct Rule {
     pub grants: Grants,
     /// Whether `HOOKWARD_SKIP` can switch it off.
     pub skippable: bool,
-    /// Whether the system layer forbids loosening it, by `allow` and `pause` too.
+    /// Whether the system layer puts it beyond `allow`, `pause` and skipping.
     pub locked: bool,
     pub standing: Standing,
     /// Where the rule was first named.

@@ -28,6 +28,8 @@ impl Policy {
         for (name, draft) in &merged.rules {
             let mut rule = resolver.rule(name, draft)?;
             rule.grants.in_project = trust.runs_commands;
+            rule.locked |= merged.settings.locked;
+            rule.skippable &= !rule.locked;
             confine(&mut rule, if draft.locked { Mode::Enforce } else { merged.settings.mode });
             rules.push(rule);
         }
@@ -71,7 +73,7 @@ impl Resolver {
             limits: draft.limits,
             exceptions: draft.exceptions.iter().map(|(exception, _)| bare(exception, name)).collect(),
             grants: Default::default(),
-            skippable: draft.skippable && !draft.locked,
+            skippable: draft.skippable,
             locked: draft.locked,
             standing: draft.standing.clone(),
             origin: draft.origin,

@@ -52,6 +52,18 @@ impl World {
         self
     }
 
+    pub fn with_project_policy(self, text: &str) -> Self {
+        write(&self.project.join(".hookward/policy.toml"), text);
+        self
+    }
+
+    #[track_caller]
+    pub fn trust(&self) -> Ran {
+        let ran = self.run(&["trust", "--yes"]);
+        ran.exits(0, "");
+        ran
+    }
+
     /// With a rule called `guest`, and these lines in its table.
     pub fn with_guest(self, component: &[u8], settings: &str) -> Self {
         write(&self.policy_path().with_file_name("guest.wasm"), component);
