@@ -111,10 +111,14 @@ impl Lock {
 
     /// Replaces the file, so that readers see all of the old content or all of the new.
     pub fn replace(&self, content: &[u8]) -> io::Result<()> {
+        self.replace_then(content, File::sync_data)
+    }
+
+    fn replace_then(&self, content: &[u8], settle: fn(&File) -> io::Result<()>) -> io::Result<()> {
         // The lock makes a fixed name safe, so a killed writer's leftover goes with the next write.
         let draft = self.path.with_added_extension("new");
         let written = create(&draft, OpenOptions::new().write(true).truncate(true))
-            .and_then(|mut file| file.write_all(content).and_then(|()| file.sync_data()))
+            .and_then(|mut file| file.write_all(content).and_then(|()| settle(&file)))
             .and_then(|()| std::fs::rename(&draft, &self.path));
         if written.is_err() {
             let _ = std::fs::remove_file(&draft);
@@ -136,6 +140,14 @@ pub trait Record: Serialize + DeserializeOwned + Default {
             Ok(serde_json::from_slice::<Versioned<Self>>(&bytes)?.content)
         };
         load().with_context(|| format!("cannot read {}", path.display()))
+    }
+
+    /// Writes the record without waiting for the disk, for what a power cut may lose.
+    fn save_for_now(self, lock: &Lock) -> Result<()> {
+        Ok(lock.replace_then(
+            &serde_json::to_vec(&Versioned { version: Self::VERSION, content: self })?,
+            |_| Ok(()),
+        )?)
     }
 
     /// Changes the record under its lock, so that parallel writers lose nothing.

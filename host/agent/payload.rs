@@ -77,6 +77,19 @@ impl Payload {
         self.get(key).and_then(Value::as_str).with_context(|| format!("the payload has no `{key}` string"))
     }
 
+    /// Whether the event has this name.
+    pub(super) fn is(&self, event: &str) -> bool {
+        self.text("hook_event_name") == Some(event)
+    }
+
+    pub(super) fn set(&mut self, key: &str, value: impl Into<Value>) {
+        self.fields.insert(key.to_owned(), value.into());
+    }
+
+    pub(super) fn rename(&mut self, own: &str, common: &str) {
+        self.take(own).into_iter().for_each(|value| self.set(common, value));
+    }
+
     pub(super) fn take(&mut self, key: &str) -> Option<Value> {
         self.fields.remove(key)
     }

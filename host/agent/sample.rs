@@ -42,7 +42,8 @@ pub fn tool_call(tool: &str, input: Value, context: Context) -> Result<Event> {
 }
 
 /// The event in a payload, in the project and places of `context` unless it is to have its own.
-pub fn from_payload(agent: &Agent, payload: Payload, context: Option<Context>) -> Result<Event> {
+pub fn from_payload(agent: &'static Agent, payload: Payload, context: Option<Context>) -> Result<Event> {
+    let (agent, payload) = agent.receive(payload);
     let heading = agent.heading(&payload)?.context("no rule can see this payload's event")?;
     let mut event = match context {
         Some(context) => agent.event(&heading, context.project, context.places),

@@ -60,7 +60,7 @@ pub fn run(arguments: &Arguments) -> Result<u8> {
     let actions = event.actions()?;
     let decision = guard.decide(&event);
     if arguments.json {
-        print_json(&as_json(&decision, actions))?;
+        print_json(&as_json(&decision, &event, actions))?;
     } else {
         print(&as_text(&decision, actions, guard.policy()))?;
     }
@@ -186,11 +186,13 @@ fn traits(file: &File) -> Vec<&'static str> {
     all.into_iter().filter_map(|(holds, name)| holds.then_some(name)).collect()
 }
 
-fn as_json(decision: &Decision, actions: &Actions) -> Value {
+fn as_json(decision: &Decision, event: &Event, actions: &Actions) -> Value {
     let command = |command: &Command| json!({ "program": command.program, "arguments": command.arguments, "cwd": command.cwd, "remote": command.remote });
     let file = |file: &File| json!({ "access": file.access.name(), "path": file.path, "resolved": file.resolved(), "traits": traits(file) });
     json!({
         "version": 1,
+        "event": event.kind,
+        "tool": event.tool.as_ref().map(|tool| &tool.name),
         "verdict": decision.answer.verdict,
         "reason": decision.answer.reason,
         "for_model": decision.answer.for_model,

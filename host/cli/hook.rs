@@ -16,7 +16,7 @@ use crate::text::one_line;
 /// An agent sends its payload at once.
 const PAYLOAD_DEADLINE: Duration = Duration::from_secs(10);
 
-pub fn run(agent: &Agent) -> u8 {
+pub fn run(agent: &'static Agent) -> u8 {
     let started = Instant::now();
     deadline::arm(
         PAYLOAD_DEADLINE,
@@ -28,11 +28,11 @@ pub fn run(agent: &Agent) -> u8 {
     deadline::answer(&reply)
 }
 
-fn reply(agent: &Agent, started: Instant) -> Reply {
-    let payload = Payload::read(std::io::stdin());
+fn reply(agent: &'static Agent, started: Instant) -> Reply {
+    let (agent, payload) = agent.receive(Payload::read(std::io::stdin()));
     let heading = match agent.heading(&payload) {
         Ok(Some(heading)) => heading,
-        Ok(None) => return Reply::default(),
+        Ok(None) => return agent.silence(&payload),
         Err(error) => return refusal(&Fault::Payload(format!("{error:#}"))),
     };
     let hook = Hook { agent, heading: &heading, started };

@@ -1,6 +1,6 @@
 //! What the agent is told: the verdict, and words that say what happened, why, and what to do.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::{Fault, Judgement, Verdict};
 use crate::event::Kind;
@@ -14,7 +14,7 @@ const MAX_INSTEAD_BYTES: usize = 600;
 /// Agents cut a longer message, or move it to a file.
 const MAX_MESSAGE_BYTES: usize = 9000;
 
-#[derive(Debug, Clone, Default, Serialize)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct Answer {
     pub verdict: Verdict,
     /// Why the call is stopped, if it is.
@@ -102,6 +102,17 @@ impl Answer {
             }
         }
         answer.object(stance.kind, objections);
+        answer
+    }
+
+    /// With an objection to a tool's result as a note. Most agents would put it in the result's place.
+    pub fn keeping_the_result(&self, kind: Kind) -> Self {
+        let mut answer = self.clone();
+        if kind == Kind::PostTool && answer.verdict.stops() {
+            answer.verdict = Verdict::Note;
+            let notes = std::mem::replace(&mut answer.for_model, std::mem::take(&mut answer.reason));
+            notes.lines().for_each(|line| add_line(&mut answer.for_model, line));
+        }
         answer
     }
 

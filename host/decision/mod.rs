@@ -3,6 +3,7 @@
 //! Failure is a variant of every outcome here, so that no caller can forget it.
 
 mod answer;
+mod deliveries;
 mod overrides;
 mod plan;
 mod stops;
@@ -15,7 +16,7 @@ use serde::{Deserialize, Serialize};
 pub use answer::{Answer, describe};
 pub use overrides::{ALLOWED_FOR, Overrides, Waiver};
 
-use crate::event::{Actions, Context, Event, Kind};
+use crate::event::{Context, Event, Kind};
 use crate::places::Places;
 use crate::policy::{Layers, Mode, Policy, Rule, Settings, Standing};
 use crate::rule::Digest;
@@ -105,6 +106,8 @@ pub struct Decision {
     pub answer: Answer,
     /// The call's fingerprint, if rules stopped it and a person could allow it.
     pub allowable: Option<String>,
+    /// Whether the event was a copy of one that was decided, and got that one's answer.
+    pub is_copy: bool,
 }
 
 impl Decision {
@@ -123,7 +126,7 @@ impl Decision {
         let stops = stops::Stops::of(event);
         let stance = answer::Stance {
             kind: event.kind,
-            ask_denies: settings.ask_denies,
+            ask_denies: settings.ask_denies || !event.can_ask,
             sent_back: event.repeated_stop || stops.as_ref().is_some_and(|stops| stops.any()),
             guarded,
         };
@@ -139,7 +142,11 @@ impl Decision {
             answer.reason +=
                 &format!("\nIf it is wanted, a person can run `hookward allow {}`.", &fingerprint[..8]);
         }
-        Self { judgements, fault, answer, allowable }
+        Self { judgements, fault, answer, allowable, is_copy: false }
+    }
+
+    fn copy_of(answer: Answer) -> Self {
+        Self { judgements: Vec::new(), fault: None, answer, allowable: None, is_copy: true }
     }
 }
 
@@ -191,10 +198,20 @@ impl Guard {
     }
 
     pub fn decide(&self, event: &Arc<Event>) -> Decision {
-        let mut judgements = match self.judge_all(event) {
-            Ok(judgements) => judgements,
+        let rules = match self.triggered(event) {
+            Ok(rules) => rules,
             Err(error) => return self.refuse(event, Fault::Payload(format!("{error:#}"))),
         };
+        let leaves_traces = |rule: &&Rule| event.kind == Kind::Stop || rule.grants.have_effects();
+        let decide = || self.conclude(event, rules.iter().map(|rule| self.judge(rule, event)).collect());
+        if rules.iter().any(leaves_traces) && event.kind != Kind::SessionEnd {
+            deliveries::once(event, decide)
+        } else {
+            decide()
+        }
+    }
+
+    fn conclude(&self, event: &Event, mut judgements: Vec<Judgement>) -> Decision {
         match event.kind {
             Kind::SessionStart => self.warm(&mut judgements),
             Kind::SessionEnd => stops::end_session(event),
@@ -224,13 +241,7 @@ impl Guard {
         let has_commands =
             rule.program.is_err() || rule.triggers.iter().all(|triggers| triggers.cover(Kind::Invoke));
         anyhow::ensure!(has_commands, "rule {name} has no commands of its own");
-        Ok(Decision::new(
-            event,
-            &self.policy.settings,
-            vec![self.judge(rule, event, event.actions()?)],
-            None,
-            true,
-        ))
+        Ok(Decision::new(event, &self.policy.settings, vec![self.judge(rule, event)], None, true))
     }
 
     /// The decision on an event that this guard could not judge.
@@ -247,18 +258,18 @@ impl Guard {
         self.policy.rules.iter().filter(move |rule| rule.triggers.iter().all(|triggers| triggers.cover(kind)))
     }
 
-    fn judge_all(&self, event: &Arc<Event>) -> Result<Vec<Judgement>> {
-        let mut judgements = Vec::new();
+    fn triggered(&self, event: &Event) -> Result<Vec<&Rule>> {
+        let mut triggered = Vec::new();
         for rule in self.rules_for(event.kind) {
             let actions = event.actions()?;
             if self.ignores_triggers || rule.triggers.iter().all(|triggers| triggers.hold(event, actions)) {
-                judgements.push(self.judge(rule, event, actions));
+                triggered.push(rule);
             }
         }
-        Ok(judgements)
+        Ok(triggered)
     }
 
-    fn judge(&self, rule: &Rule, event: &Arc<Event>, actions: &Actions) -> Judgement {
+    fn judge(&self, rule: &Rule, event: &Arc<Event>) -> Judgement {
         if rule.skippable && event.kind != Kind::Invoke && event.context.skip.contains(&rule.name) {
             let nothing =
                 Run { result: Ok(Vec::new()), usage: Usage::default(), console: Console::default() };
@@ -267,7 +278,7 @@ impl Guard {
         let mut run = self.sandbox.check(rule, event);
         run.result = run.result.and_then(|findings| declared(rule, findings));
         let mut judgement = self.judgement(rule, run);
-        if let Ok(findings) = &mut judgement.outcome {
+        if let (Ok(findings), Ok(actions)) = (&mut judgement.outcome, event.actions()) {
             let excepted = |finding: &mut Finding| {
                 let subject = finding.subject.as_ref();
                 rule.exceptions

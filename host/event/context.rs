@@ -88,6 +88,15 @@ impl Context {
         }
     }
 
+    /// Moves to a directory, which may be relative.
+    pub fn enter(&mut self, directory: &str) {
+        if directory != self.cwd {
+            let in_home = self.anchor(directory).filter(|_| directory == "~" || directory.starts_with("~/"));
+            let (from, rest) = in_home.unwrap_or((&self.cwd, directory));
+            self.cwd = path::resolve(&path::join(from, rest));
+        }
+    }
+
     pub fn hookward_paths(&self) -> &[String] {
         self.hookward_paths.get_or_init(|| with_link_targets(self.places.own_paths()))
     }

@@ -41,6 +41,8 @@ pub struct File {
     pub new_text: Option<Arc<str>>,
     pub append: bool,
     pub edits: Vec<Edit>,
+    /// Whether `new_text` takes the place of a part of the file that is not known.
+    pub partial: bool,
     /// An index into the call's commands.
     pub command: Option<usize>,
     /// The path before folding, if that differs: `link/..` and `link/` lead where the link does.
@@ -64,6 +66,7 @@ impl File {
             new_text: None,
             append: false,
             edits: Vec::new(),
+            partial: false,
             command: None,
             resolved: OnceLock::new(),
         }
@@ -71,9 +74,16 @@ impl File {
 
     /// A write that makes these replacements.
     pub fn edited(cwd: &str, spelled: &str, edits: Vec<Edit>) -> Self {
-        let new_parts: Vec<&str> = edits.iter().map(|edit| edit.new.as_str()).collect();
-        let new_text = Some(new_parts.join("\n").into());
-        Self { new_text, edits, ..Self::new(Access::Write, cwd, spelled) }
+        let mut file = Self::new(Access::Write, cwd, spelled);
+        file.add_edits(edits);
+        file
+    }
+
+    /// Makes these replacements too.
+    pub fn add_edits(&mut self, edits: Vec<Edit>) {
+        self.edits.extend(edits);
+        let new_parts: Vec<&str> = self.edits.iter().map(|edit| edit.new.as_str()).collect();
+        self.new_text = Some(new_parts.join("\n").into());
     }
 
     /// The path with symbolic links resolved as this access would resolve them.

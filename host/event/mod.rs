@@ -75,6 +75,10 @@ pub struct Event {
     pub tool: Option<Tool>,
     /// The agent's id for a tool call, which is the same each time that the call is delivered.
     pub call_id: Option<String>,
+    /// When the agent sent it, in any spelling that is the same for each delivery.
+    pub stamp: Option<String>,
+    /// Whether the agent can put a question to the person.
+    pub can_ask: bool,
     pub request: Request,
     pub prompt: Option<Arc<str>>,
     pub repeated_stop: bool,
@@ -104,6 +108,7 @@ pub enum Request {
     #[default]
     Nothing,
     Shell(String),
+    Patch(String),
     Files(Vec<File>),
     /// Code that hookward cannot read, and why.
     Unreadable(&'static str),
@@ -132,6 +137,8 @@ impl Event {
             size: 0,
             trial: false,
             call_id: None,
+            stamp: None,
+            can_ask: true,
             actions: OnceLock::new(),
             files_by_command: OnceLock::new(),
         }
@@ -178,6 +185,9 @@ impl Event {
             Request::Shell(script) => {
                 let temp = places.temp.first().map_or("/tmp", String::as_str);
                 shell::read(script, shell::Scope { cwd, home: places.home.as_deref(), temp })?
+            }
+            Request::Patch(text) => {
+                patch::files(text, cwd).map_or_else(|error| unparsed(error.to_string()), files)
             }
             Request::Files(named) => files(named.clone()),
             Request::Unreadable(reason) => unparsed((*reason).to_owned()),

@@ -33,6 +33,9 @@ struct Line<'a> {
     event: Kind,
     #[serde(skip_serializing_if = "Option::is_none")]
     tool: Option<&'a str>,
+    /// The same for each delivery of one call.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    call: Option<&'a str>,
     verdict: Verdict,
     #[serde(skip_serializing_if = "Option::is_none")]
     fault: Option<&'static str>,
@@ -79,6 +82,9 @@ pub fn path(places: &Places) -> Option<PathBuf> {
 }
 
 pub fn record(event: &Event, decision: &Decision) -> Result<()> {
+    if decision.is_copy {
+        return Ok(());
+    }
     let context = &event.context;
     let line = Line {
         version: VERSION,
@@ -87,6 +93,7 @@ pub fn record(event: &Event, decision: &Decision) -> Result<()> {
         session: context.session.as_deref().map(shortened),
         event: event.kind,
         tool: event.tool.as_ref().map(|tool| shortened(&tool.name)),
+        call: event.call_id.as_deref().map(shortened),
         verdict: decision.answer.verdict,
         fault: decision.fault.as_ref().map(|fault| fault.label()),
         rules: decision.judgements.iter().map(Into::into).collect(),

@@ -139,6 +139,11 @@ impl Grants {
         self.read.is_empty() && !self.state && self.run.is_empty() && self.connect.is_empty()
     }
 
+    /// Whether running the rule can change anything.
+    pub fn have_effects(&self) -> bool {
+        self.state || !self.run.is_empty() || !self.connect.is_empty()
+    }
+
     /// Whether a grant waits for the project to be trusted.
     pub fn need_project(&self) -> bool {
         self.run.values().any(CommandGrant::is_in_project)

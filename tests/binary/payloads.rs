@@ -39,7 +39,7 @@ fn what_cannot_be_read_is_blocked() {
 fn a_call_without_its_subject_is_blocked() {
     let world = World::new();
     world.tool("Bash", json!({ "description": "nothing" })).blocks("the Bash call has no `command`");
-    world.tool("Bash", json!({ "command": ["git", "reset", "--hard"] })).blocks("no `command` string");
+    world.tool("Bash", json!({ "command": ["git", 7] })).blocks("no `command` string");
     world.tool("Write", json!({ "content": "text" })).blocks("no `file_path`");
     world.hook("PreToolUse", json!({ "tool_input": {} })).blocks("no `tool_name`");
     world.hook("PreToolUse", json!({ "tool_name": "Bash" })).blocks("no `tool_input`");

@@ -1,5 +1,6 @@
 //! A scratch home and project, and the binary run in them.
 
+pub mod dialects;
 pub mod guest;
 
 use std::io::Write;
@@ -91,7 +92,15 @@ impl World {
     }
 
     pub fn start_hook(&self, payload: &[u8]) -> Child {
-        let mut child = self.command(&["hook", "claude-code"]).spawn().unwrap();
+        self.start_hook_of("claude-code", payload)
+    }
+
+    pub fn hook_of(&self, agent: &str, payload: &Value) -> Ran {
+        self.start_hook_of(agent, payload.to_string().as_bytes()).wait_with_output().unwrap().into()
+    }
+
+    fn start_hook_of(&self, agent: &str, payload: &[u8]) -> Child {
+        let mut child = self.command(&["hook", agent]).spawn().unwrap();
         // An oversized payload is refused before it is all read.
         let _ = child.stdin.take().unwrap().write_all(payload);
         child

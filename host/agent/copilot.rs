@@ -1,0 +1,114 @@
+//! GitHub Copilot: the CLI, in both of its spellings, and VS Code, which shares its hook files.
+
+use super::claude_code::{mark_success, permission};
+use super::reply::Object;
+use super::tools::{Change, Shape, reads};
+use super::{Agent, Heading, Payload, Reply, Start};
+use crate::decision::Answer;
+use crate::event::Kind;
+
+const REPLACE: Change = Change::edit("filePath", "oldString", "newString", "");
+
+pub static AGENT: Agent = Agent {
+    name: "copilot",
+    events: &[
+        ("SessionStart", Kind::SessionStart),
+        ("UserPromptSubmit", Kind::Prompt),
+        ("PreToolUse", Kind::PreTool),
+        ("PostToolUse", Kind::PostTool),
+        ("PostToolUseFailure", Kind::PostTool),
+        ("Stop", Kind::Stop),
+        ("SessionEnd", Kind::SessionEnd),
+    ],
+    can_ask: true,
+    other_tool_events: &["PermissionRequest", "preMcpToolCall"],
+    start: Start::Variable("CLAUDE_PROJECT_DIR"),
+    tools: &[
+        ("Bash bash run_in_terminal", "Bash", Shape::Shell { command: "command", directory: "" }),
+        ("write_bash send_to_terminal", "Bash", Shape::MaybeShell { command: "input command" }),
+        ("powershell", "PowerShell", Shape::PowerShell { command: "command" }),
+        (
+            "Write create create_file",
+            "Write",
+            Shape::Change(Change::write("path filePath file_path", "file_text content")),
+        ),
+        (
+            "Edit edit",
+            "Edit",
+            Shape::Change(Change::edit("path file_path", "old_str old_string", "new_str new_string", "")),
+        ),
+        ("replace_string_in_file", "Edit", Shape::Change(REPLACE)),
+        ("multi_replace_string_in_file", "Edit", Shape::Changes { list: "replacements", each: REPLACE }),
+        (
+            "insert_edit_into_file edit_notebook_file",
+            "Edit",
+            Shape::Change(Change::edit("filePath", "", "code newCode", "")),
+        ),
+        ("apply_patch", "ApplyPatch", Shape::Patch { text: "input" }),
+        ("Read view read_file", "Read", reads("path filePath file_path")),
+        (
+            "Grep grep rg grep_search",
+            "Grep",
+            Shape::Search { path: "paths path", glob: "glob includePattern" },
+        ),
+        ("Glob glob file_search list_dir", "Glob", Shape::Plain),
+        ("web_fetch fetch_webpage", "WebFetch", Shape::Plain),
+        ("web_search", "WebSearch", Shape::Plain),
+    ],
+    // A server's name is likelier to have a hyphen than a tool's.
+    mcp_tool: |name| {
+        name.strip_prefix("mcp_").map_or_else(|| name.rsplit_once('-'), |rest| rest.split_once('_'))
+    },
+    recognises: |payload| payload.get("timestamp").is_some() && !(super::gemini::AGENT.recognises)(payload),
+    adapt,
+    encode,
+    ..Agent::USUAL
+};
+
+/// In camel case a payload does not name its event. The first of these fields that it has tells.
+const EVENT_BY_FIELD: [(&str, &str); 11] = [
+    ("hookName", "PermissionRequest"),
+    ("serverName", "preMcpToolCall"),
+    ("toolResult", "PostToolUse"),
+    ("error", "PostToolUseFailure"),
+    ("toolName", "PreToolUse"),
+    ("agentName", "Subagent"),
+    ("stopReason", "Stop"),
+    ("prompt", "UserPromptSubmit"),
+    ("source", "SessionStart"),
+    ("reason", "SessionEnd"),
+    ("trigger", "PreCompact"),
+];
+
+fn adapt(payload: &mut Payload) {
+    let told = EVENT_BY_FIELD.iter().find(|(field, _)| payload.get(field).is_some());
+    if let Some((_, event)) = told.filter(|_| payload.get("hook_event_name").is_none()) {
+        payload.set("hook_event_name", *event);
+    }
+    for (own, common) in [
+        ("sessionId", "session_id"),
+        ("toolName", "tool_name"),
+        ("toolArgs", "tool_input"),
+        ("toolResult", "tool_response"),
+        ("tool_result", "tool_response"),
+    ] {
+        payload.rename(own, common);
+    }
+    if payload.is("Stop") && ["parent_agent_id", "parentAgentId"].iter().any(|key| payload.get(key).is_some())
+    {
+        payload.set("hook_event_name", "SubagentStop");
+    }
+    mark_success(payload);
+}
+
+/// The CLI reads the flat fields and VS Code the nested ones, so each reply has both.
+fn encode(heading: &Heading, answer: &Answer) -> Reply {
+    let answer = answer.keeping_the_result(heading.kind);
+    let fields = Object::default().with("additionalContext", answer.for_model.as_str());
+    let fields = if heading.kind == Kind::PreTool {
+        permission(fields, &answer)
+    } else {
+        fields.blocking(&answer.reason)
+    };
+    fields.clone().with("systemMessage", answer.for_person).specific(heading.native, fields).into()
+}

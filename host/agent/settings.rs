@@ -1,0 +1,18 @@
+//! Where agents keep what decides their powers.
+
+/// Every agent's settings, hooks and plugins, whichever agent is asking.
+pub const PATHS: &str = "\
+    ~/.claude/settings.json ~/.claude/settings.local.json ~/.claude/hooks ~/.claude/plugins ~/.claude.json \
+    .claude/settings.json .claude/settings.local.json .claude/hooks .mcp.json \
+    /etc/claude-code \
+    ~/.codex/config.toml ~/.codex/hooks.json ~/.codex/plugins ~/.codex/rules ~/.agents/plugins \
+    .codex/config.toml .codex/hooks.json .codex/rules /etc/codex \
+    ~/.gemini/settings.json ~/.gemini/extensions ~/.gemini/trustedFolders.json ~/.gemini/policies \
+    .gemini/settings.json .gemini/extensions .gemini/hooks /etc/gemini-cli \
+    ~/.copilot/settings.json ~/.copilot/config.json ~/.copilot/mcp-config.json ~/.copilot/hooks \
+    ~/.copilot/installed-plugins .github/hooks .github/copilot/settings.json .github/copilot/settings.local.json \
+    ~/.kimi-code/config.toml ~/.kimi-code/plugins .kimi-code/config.toml .kimi-code/local.toml \
+    ~/.cursor/hooks.json ~/.cursor/hooks ~/.cursor/mcp.json ~/.cursor/plugins ~/.cursor/cli-config.json \
+    .cursor/hooks.json .cursor/hooks .cursor/mcp.json .cursor/cli.json /etc/cursor \
+    ~/.config/opencode/opencode.json ~/.config/opencode/opencode.jsonc ~/.config/opencode/plugins \
+    ~/.config/opencode/plugin .opencode/plugins .opencode/plugin opencode.json opencode.jsonc";

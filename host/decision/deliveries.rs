@@ -1,0 +1,72 @@
+//! One event may reach hookward two or three times, through a plugin and a pasted copy of its hook.
+//! Where judging it runs or counts something, the later deliveries get the first one's answer.
+
+use std::time::{Duration, SystemTime};
+
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+
+use super::{Answer, Decision};
+use crate::event::Event;
+use crate::places::file_name_for;
+use crate::stored::{Lock, Record};
+
+/// A bound, so that a stop that is mistaken for a copy still counts towards its cap.
+const MAX_COPIES: u32 = 2;
+/// How late a copy may be, if it is known by its time stamp and not by an id.
+const LATEST_COPY: Duration = Duration::from_secs(5);
+/// Events share this many files, so that a long session does not pile them up.
+const SLOTS: u8 = 64;
+
+#[derive(Default, Serialize, Deserialize)]
+struct Slot(Option<Delivered>);
+
+impl Record for Slot {
+    const VERSION: u32 = 1;
+}
+
+#[derive(Serialize, Deserialize)]
+struct Delivered {
+    key: String,
+    answered: SystemTime,
+    copies: u32,
+    answer: Answer,
+}
+
+/// `decide`, unless this event is a copy of one that was decided.
+pub fn once(event: &Event, decide: impl FnOnce() -> Decision) -> Decision {
+    let what =
+        event.fingerprint().map_or_else(|| json!(event.tool.as_ref().map(|tool| &tool.input)), Into::into);
+    let mark = event.call_id.as_ref().or(event.stamp.as_ref());
+    let key = file_name_for(
+        &json!([event.kind, event.context.project.root, mark, what, event.repeated_stop, event.last_message])
+            .to_string(),
+    );
+    let slot = u8::from_str_radix(&key[..2], 16).unwrap_or_default() % SLOTS;
+    let directory = event.context.places.session_directory(event.context.session.as_deref());
+    let path =
+        directory.filter(|_| !event.trial).map(|directory| directory.join(format!("delivery-{slot}.json")));
+    // A copy that comes while the first is being judged waits here.
+    let Some((lock, path)) = path.and_then(|path| Some((Lock::acquire(&path).ok()?, path))) else {
+        return decide();
+    };
+    let is_copy = |first: &Delivered| {
+        // With nothing to know it by, only a delivery that overlaps the first is surely a copy.
+        let leeway = if event.stamp.is_some() { LATEST_COPY } else { Duration::ZERO };
+        first.key == key
+            && first.copies < MAX_COPIES
+            && (event.call_id.is_some() || event.context.time < first.answered + leeway)
+    };
+    let (decision, delivered) = match Slot::load(&path).ok().and_then(|slot| slot.0).filter(is_copy) {
+        Some(first) => {
+            (Decision::copy_of(first.answer.clone()), Delivered { copies: first.copies + 1, ..first })
+        }
+        None => {
+            let decision = decide();
+            let answer = decision.answer.clone();
+            (decision, Delivered { key, answered: SystemTime::now(), copies: 0, answer })
+        }
+    };
+    let _ = Slot(Some(delivered)).save_for_now(&lock);
+    decision
+}
