@@ -1,12 +1,14 @@
 //! Finds the functions that a hook call runs, so that the linker can put them side by side.
 //!
 //! They are a few percent of the binary, spread all over it, and mapping its pages is most of what a
-//! call costs. The list is made afresh for each build, by stepping through real calls.
+//! call costs. The list is made afresh for each build, by tracing real calls.
 
 use anyhow::{Context, Result, ensure};
 use object::{Object, ObjectSymbol, SymbolKind};
 use serde_json::json;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
+use std::fs::File;
+use std::os::unix::fs::FileExt;
 use std::io::{self, Write};
 use std::os::unix::process::CommandExt;
 use std::path::Path;
@@ -25,20 +27,17 @@ const COMMANDS: [&str; 4] = [
 pub fn hot_functions(binary: &Path) -> Result<String> {
     let image = std::fs::read(binary)?;
     let file = object::File::parse(&*image)?;
-    let functions = file.symbols().filter(|symbol| symbol.kind() == SymbolKind::Text);
-    let by_address: BTreeMap<u64, _> = functions.map(|symbol| (symbol.address(), symbol)).collect();
+    let functions = file.symbols().filter(|symbol| symbol.kind() == SymbolKind::Text && symbol.size() > 0);
+    let mut unseen = functions.map(|symbol| Ok((symbol.address(), symbol.name()?))).collect::<Result<BTreeMap<_, _>>>()?;
 
     let home = tempfile::tempdir()?;
     std::fs::create_dir_all(home.path().join("project/.git"))?;
-    let (mut seen, mut names) = (BTreeSet::new(), String::new());
+    let mut names = String::new();
     for command in COMMANDS {
         // The first call fills the cache.
         start(binary, home.path(), command, false)?.wait()?;
-        for address in steps(start(binary, home.path(), command, true)?)? {
-            let Some((&start, function)) = by_address.range(..=address).next_back() else { continue };
-            if address < start + function.size() && seen.insert(start) {
-                names.extend([function.name()?, "\n"]);
-            }
+        for address in reached(&start(binary, home.path(), command, true)?, unseen.keys().copied().collect())? {
+            names.extend([unseen.remove(&address).unwrap_or_default(), "\n"]);
         }
     }
     ensure!(!names.is_empty(), "no function was seen to run");
@@ -67,24 +66,37 @@ fn start(binary: &Path, home: &Path, command: &str, traced: bool) -> Result<Chil
     Ok(child)
 }
 
-/// Every address that the child executes. Its signals are dropped, so its deadline never comes.
-fn steps(child: Child) -> Result<BTreeSet<u64>> {
-    let (pid, mut status, mut addresses) = (child.id() as libc::pid_t, 0, BTreeSet::new());
+/// Runs the child to its end, and returns those of the ascending `starts` that it reaches. Each gets a
+/// breakpoint that is taken out when it is hit.
+fn reached(child: &Child, starts: Vec<u64>) -> Result<Vec<u64>> {
+    const BREAKPOINT: u8 = 0xcc;
+    let (pid, mut status, mut hit) = (child.id() as libc::pid_t, 0, Vec::new());
+    // SAFETY: the only pointer is to a local.
+    let mut stop = || (unsafe { libc::waitpid(pid, &mut status, 0) } == pid && libc::WIFSTOPPED(status)).then(|| libc::WSTOPSIG(status));
+    // SAFETY: these requests act on our own traced child, and take numbers, not pointers.
+    let trace = |request, place: usize, value: u64| unsafe { libc::ptrace(request, pid, place, value) };
     let instruction_pointer = libc::RIP as usize * size_of::<u64>();
-    // SAFETY: these calls act on our own traced child, and the only pointer is to a local.
-    unsafe {
-        while libc::waitpid(pid, &mut status, 0) == pid && libc::WIFSTOPPED(status) {
-            ensure!(
-                matches!(libc::WSTOPSIG(status), libc::SIGTRAP | libc::SIGALRM | libc::SIGCHLD),
-                "the hook crashed"
-            );
-            addresses.insert(
-                libc::ptrace(libc::PTRACE_PEEKUSER, pid, instruction_pointer, null_mut::<()>()) as u64
-            );
-            checked(libc::ptrace(libc::PTRACE_SINGLESTEP, pid, null_mut::<()>(), null_mut::<()>()))?;
+
+    stop().context("the hook did not start")?;
+    let memory = File::options().read(true).write(true).open(format!("/proc/{pid}/mem"))?;
+    let (&first, &last) = starts.first().zip(starts.last()).context("the binary has no symbols")?;
+    let mut code = vec![0; (last - first) as usize + 1];
+    memory.read_exact_at(&mut code, first)?;
+    let mut trapped = code.clone();
+    starts.iter().for_each(|start| trapped[(start - first) as usize] = BREAKPOINT);
+    memory.write_all_at(&trapped, first)?;
+
+    checked(trace(libc::PTRACE_CONT, 0, 0))?;
+    while let Some(signal) = stop() {
+        let address = trace(libc::PTRACE_PEEKUSER, instruction_pointer, 0) as u64 - 1;
+        if signal == libc::SIGTRAP && starts.binary_search(&address).is_ok() {
+            memory.write_all_at(&[code[(address - first) as usize]], address)?;
+            checked(trace(libc::PTRACE_POKEUSER, instruction_pointer, address))?;
+            hit.push(address);
         }
+        checked(trace(libc::PTRACE_CONT, 0, if signal == libc::SIGTRAP { 0 } else { signal as u64 }))?;
     }
-    Ok(addresses)
+    Ok(hit)
 }
 
 fn checked(result: libc::c_long) -> io::Result<()> {
