@@ -4,9 +4,9 @@ use std::mem::ManuallyDrop;
 use std::panic::catch_unwind;
 use std::time::{Duration, Instant};
 
-use super::deadline;
+use super::{deadline, large_input};
 use crate::Handler;
-use crate::agent::{Agent, Heading, Payload, Reply};
+use crate::agent::{Agent, Heading, Reply};
 use crate::decision::{Answer, Fault};
 use crate::event::Kind;
 use crate::policy::Settings;
@@ -27,7 +27,7 @@ pub fn run(agent: &'static Agent) -> u8 {
 }
 
 fn reply(agent: &'static Agent, started: Instant) -> Reply {
-    let (agent, payload) = agent.receive(Payload::read(std::io::stdin()));
+    let (agent, payload) = agent.receive(large_input::read_payload());
     let heading = match agent.heading(&payload) {
         Ok(Some(heading)) => heading,
         Ok(None) => return agent.silence(&payload),

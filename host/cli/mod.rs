@@ -6,6 +6,7 @@ mod confirm;
 mod deadline;
 mod hook;
 mod invoke;
+mod large_input;
 mod output;
 mod pause;
 mod policy_edit;

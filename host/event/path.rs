@@ -46,6 +46,9 @@ pub fn fold(path: &str) -> String {
 /// Follows the symbolic links in an absolute path. Unlike `canonicalize`, it also follows a link
 /// to something that does not exist yet, which a write would create.
 pub fn resolve(path: &str) -> String {
+    if !path.contains("..") && has_no_link(path) {
+        return fold(path);
+    }
     let mut resolved = String::with_capacity(path.len());
     let mut pending: Vec<String> = path.rsplit('/').map(str::to_owned).collect();
     let mut links = 0;
@@ -69,6 +72,20 @@ pub fn resolve(path: &str) -> String {
         }
     }
     if resolved.is_empty() { "/".to_owned() } else { resolved }
+}
+
+/// Asks about the whole of an absolute path at once. False means only that it must be walked.
+#[cfg(target_os = "linux")]
+fn has_no_link(path: &str) -> bool {
+    use rustix::fs::{CWD, Mode, OFlags, ResolveFlags, openat2};
+    let opened =
+        || openat2(CWD, path, OFlags::PATH | OFlags::CLOEXEC, Mode::empty(), ResolveFlags::NO_SYMLINKS);
+    path.starts_with('/') && matches!(opened(), Ok(_) | Err(rustix::io::Errno::NOENT))
+}
+
+#[cfg(not(target_os = "linux"))]
+fn has_no_link(_: &str) -> bool {
+    false
 }
 
 /// Resolves many paths at one moment, looking at each directory only once.

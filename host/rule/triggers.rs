@@ -124,7 +124,7 @@ impl Trigger {
             if other_programs.contains(program) {
                 return false;
             }
-            if !absent_or(&self.programs, |glob| glob_match(glob, program)) {
+            if !absent_or(&self.programs, |glob| name_matches(glob, program)) {
                 other_programs.insert(program);
                 return false;
             }
@@ -230,10 +230,32 @@ fn matches_below(start: &str, glob: &str, path: &str) -> bool {
     match glob.strip_prefix("**/").map(|name| name.strip_suffix("/**").map_or((name, false), |it| (it, true)))
     {
         _ if !inside => false,
-        Some((name, true)) if is_one_name(name) => rest.split('/').any(|part| glob_match(name, part)),
-        Some((name, false)) if is_one_name(name) => glob_match(name, rest.rsplit('/').next().unwrap_or(rest)),
+        Some((name, true)) if is_one_name(name) => rest.split('/').any(|part| name_matches(name, part)),
+        Some((name, false)) if is_one_name(name) => {
+            name_matches(name, rest.rsplit('/').next().unwrap_or(rest))
+        }
         _ => glob_match(glob, rest) || glob.strip_suffix("/**").is_some_and(|top| glob_match(top, rest)),
     }
+}
+
+/// A glob on one name. The matcher tries each alternative in braces the slow way, so a name that has
+/// none of them in it is turned away first.
+fn name_matches(glob: &str, name: &str) -> bool {
+    let is_special = |byte: u8| matches!(byte, b'*' | b'?' | b'[' | b'{' | b'\\' | b'!');
+    if !glob.bytes().any(is_special) {
+        return glob == name;
+    }
+    let group = glob.split_once('{').and_then(|(before, rest)| Some((before, rest.split_once('}')?.0)));
+    let may_match = group.is_none_or(|(before, alternatives)| {
+        let starts_name = |alternative: &str| {
+            let literal =
+                &alternative[..alternative.bytes().position(is_special).unwrap_or(alternative.len())];
+            if before.is_empty() { name.starts_with(literal) } else { name.contains(literal) }
+        };
+        [before, alternatives].iter().any(|part| part.contains(['[', '{', '\\', '!']))
+            || alternatives.split(',').any(starts_name)
+    });
+    may_match && glob_match(glob, name)
 }
 
 fn is_one_name(glob: &str) -> bool {
@@ -251,4 +273,25 @@ pub fn text_matches(glob: &str, text: &str) -> bool {
 
 fn absent_or(values: &[String], mut holds: impl FnMut(&str) -> bool) -> bool {
     values.is_empty() || values.iter().any(|value| holds(value))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_quick_refusal_of_a_name_agrees_with_the_matcher() {
+        let mut random = fastrand::Rng::with_seed(7);
+        let mut made_of = |parts: &[&str], most| {
+            (0..random.usize(..most)).map(|_| random.choice(parts).copied().unwrap()).collect::<String>()
+        };
+        for _ in 0..100_000 {
+            let glob = made_of(
+                &["a", "b", "*", "?", "{a,b}", "{ab,*b,}", "{b{a,b},a}", "[ab]", "[{,}]", "!", "\\{"],
+                4,
+            );
+            let name = made_of(&["a", "b", "{", ","], 5);
+            assert_eq!(name_matches(&glob, &name), glob_match(&glob, &name), "{glob} {name}");
+        }
+    }
 }

@@ -8,8 +8,8 @@ use object::{Object, ObjectSymbol, SymbolKind};
 use serde_json::json;
 use std::collections::BTreeMap;
 use std::fs::File;
-use std::os::unix::fs::FileExt;
 use std::io::{self, Write};
+use std::os::unix::fs::FileExt;
 use std::os::unix::process::CommandExt;
 use std::path::Path;
 use std::process::{Child, Command, Stdio};
@@ -28,7 +28,8 @@ pub fn hot_functions(binary: &Path) -> Result<String> {
     let image = std::fs::read(binary)?;
     let file = object::File::parse(&*image)?;
     let functions = file.symbols().filter(|symbol| symbol.kind() == SymbolKind::Text && symbol.size() > 0);
-    let mut unseen = functions.map(|symbol| Ok((symbol.address(), symbol.name()?))).collect::<Result<BTreeMap<_, _>>>()?;
+    let mut unseen =
+        functions.map(|symbol| Ok((symbol.address(), symbol.name()?))).collect::<Result<BTreeMap<_, _>>>()?;
 
     let home = tempfile::tempdir()?;
     std::fs::create_dir_all(home.path().join("project/.git"))?;
@@ -36,7 +37,8 @@ pub fn hot_functions(binary: &Path) -> Result<String> {
     for command in COMMANDS {
         // The first call fills the cache.
         start(binary, home.path(), command, false)?.wait()?;
-        for address in reached(&start(binary, home.path(), command, true)?, unseen.keys().copied().collect())? {
+        for address in reached(&start(binary, home.path(), command, true)?, unseen.keys().copied().collect())?
+        {
             names.extend([unseen.remove(&address).unwrap_or_default(), "\n"]);
         }
     }
@@ -72,7 +74,10 @@ fn reached(child: &Child, starts: Vec<u64>) -> Result<Vec<u64>> {
     const BREAKPOINT: u8 = 0xcc;
     let (pid, mut status, mut hit) = (child.id() as libc::pid_t, 0, Vec::new());
     // SAFETY: the only pointer is to a local.
-    let mut stop = || (unsafe { libc::waitpid(pid, &mut status, 0) } == pid && libc::WIFSTOPPED(status)).then(|| libc::WSTOPSIG(status));
+    let mut stop = || {
+        (unsafe { libc::waitpid(pid, &mut status, 0) } == pid && libc::WIFSTOPPED(status))
+            .then(|| libc::WSTOPSIG(status))
+    };
     // SAFETY: these requests act on our own traced child, and take numbers, not pointers.
     let trace = |request, place: usize, value: u64| unsafe { libc::ptrace(request, pid, place, value) };
     let instruction_pointer = libc::RIP as usize * size_of::<u64>();
