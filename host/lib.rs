@@ -26,6 +26,8 @@ pub mod places;
 pub mod policy;
 pub mod rule;
 pub mod sandbox;
+#[cfg(feature = "cli")]
+pub mod setup;
 pub mod shell;
 pub mod stored;
 pub mod text;

@@ -170,7 +170,7 @@ struct Versioned<T> {
 
 /// Replaces a file that a person also edits, atomically. A link to it stays a link, and it keeps its mode.
 pub fn replace_users_file(path: &Path, content: &[u8]) -> io::Result<()> {
-    let path = PathBuf::from(crate::event::path::resolve(&path.to_string_lossy()));
+    let path = PathBuf::from(crate::event::path::resolve(&std::path::absolute(path)?.to_string_lossy()));
     let directory = path.parent().unwrap_or(Path::new("/"));
     std::fs::create_dir_all(directory)?;
     let usual = std::os::unix::fs::PermissionsExt::from_mode(0o666);

@@ -1,9 +1,11 @@
-//! The Claude Code plugin stays wired so that no call slips past hookward, and a stop never loops.
+//! The plugins match their table, and Claude Code's stays wired so that no call slips past hookward, and a stop never loops.
 
 use anyhow::{Context, Result, bail, ensure};
+use hookward::agent::wiring::WIRINGS;
 use serde_json::{Value, json};
 use std::fs;
 use std::path::Path;
+use std::process::Command;
 
 const PLUGIN: &str = "plugins/claude-code";
 const COMMAND: &str = "hookward hook claude-code";
@@ -130,7 +132,7 @@ fn a_file_that_runs_anything_else_is_refused() {
 }
 
 #[test]
-fn the_marketplace_offers_a_plugin_of_hooks_alone() {
+fn the_marketplace_offers_a_plugin_of_hooks_and_commands_alone() {
     let marketplace = read_json(".claude-plugin/marketplace.json");
     assert_eq!(marketplace["name"], "hookward");
     assert_eq!(marketplace["plugins"], json!([{ "name": "hookward", "source": format!("./{PLUGIN}") }]));
@@ -143,5 +145,35 @@ fn the_marketplace_offers_a_plugin_of_hooks_alone() {
     let entries = fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join(PLUGIN)).unwrap();
     let mut names: Vec<_> = entries.map(|entry| entry.unwrap().file_name()).collect();
     names.sort();
-    assert_eq!(names, [".claude-plugin", "hooks"]);
+    assert_eq!(names, [".claude-plugin", "commands", "hooks"]);
+}
+
+fn generate(root: &Path, check: bool) -> (bool, String) {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_hookward"));
+    let output =
+        command.current_dir(root).args(["plugins", "."]).args(check.then_some("--check")).output().unwrap();
+    (output.status.success(), String::from_utf8(output.stderr).unwrap())
+}
+
+#[test]
+fn the_committed_plugins_are_the_generated_ones() {
+    assert_eq!(generate(Path::new(env!("CARGO_MANIFEST_DIR")), true), (true, String::new()));
+}
+
+#[test]
+fn drift_is_found_and_mended() {
+    let root = tempfile::tempdir().unwrap();
+    for file in ["plugins/kimi/kimi.plugin.json", "plugins/claude-code/stray.md"] {
+        assert!(generate(root.path(), false).0 && generate(root.path(), true).0);
+        fs::write(root.path().join(file), "{}").unwrap();
+        let (passed, said) = generate(root.path(), true);
+        assert!(!passed && said.contains(file), "{said}");
+    }
+}
+
+#[test]
+fn slash_commands_hold_no_inline_shell() {
+    for (_, text) in WIRINGS.iter().flat_map(|wiring| wiring.plugin_files()) {
+        assert!(!text.contains("!`") && !text.contains("!{") && !text.contains("```!"), "{text}");
+    }
 }

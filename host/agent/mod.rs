@@ -17,6 +17,7 @@ mod reply;
 pub mod sample;
 mod settings;
 mod tools;
+pub mod wiring;
 
 use serde_json::Value;
 
@@ -117,7 +118,7 @@ impl Agent {
 
 /// A context that knows where every agent keeps its settings.
 pub fn context(agent: &'static str, project: Project, places: Places) -> Context {
-    Context::new(agent, project, places, || settings::PATHS.split(' ').collect())
+    Context::new(agent, project, places, settings::paths)
 }
 
 /// The rules that `HOOKWARD_SKIP` names. The policy says which of them may be skipped.

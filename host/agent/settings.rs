@@ -1,7 +1,30 @@
 //! Where agents keep what decides their powers.
 
+use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
+
+use super::wiring::WIRINGS;
+
+/// The usual paths, and the same ones wherever the environment moves an agent's home.
+pub fn paths() -> Vec<&'static str> {
+    let mut paths: Vec<&'static str> = PATHS.split(' ').collect();
+    paths.extend(MOVED.iter().map(String::as_str));
+    paths
+}
+
+static MOVED: LazyLock<Vec<String>> = LazyLock::new(|| {
+    let homes = WIRINGS.iter().filter_map(|wiring| Some((wiring.home.usual, wiring.home.moved()?)));
+    let beneath = |(usual, moved): (&'static str, PathBuf)| {
+        let rests = PATHS
+            .split(' ')
+            .filter_map(move |path| Path::new(path.strip_prefix("~/")?).strip_prefix(usual).ok());
+        rests.map(move |rest| moved.join(rest).to_string_lossy().into_owned())
+    };
+    homes.flat_map(beneath).collect()
+});
+
 /// Every agent's settings, hooks and plugins, whichever agent is asking.
-pub const PATHS: &str = "\
+const PATHS: &str = "\
     ~/.claude/settings.json ~/.claude/settings.local.json ~/.claude/hooks ~/.claude/plugins ~/.claude.json \
     .claude/settings.json .claude/settings.local.json .claude/hooks .mcp.json \
     /etc/claude-code \

@@ -5,9 +5,11 @@ mod check;
 mod confirm;
 mod deadline;
 mod hook;
+mod install;
 mod invoke;
 mod output;
 mod pause;
+mod plugins;
 mod policy_edit;
 mod rule_build;
 mod rule_test;
@@ -44,6 +46,13 @@ enum Command {
         after_help = "Exits 0 if there is no objection, 1 if the call would be stopped, and 2 on an error."
     )]
     Check(check::Arguments),
+    /// Register hookward with your agents
+    Install(install::Arguments),
+    /// Take hookward out of your agents' settings
+    Uninstall(install::Selection),
+    /// Used by `cargo xtask plugins`: write every agent's plugin into a checkout
+    #[command(hide = true)]
+    Plugins(plugins::Arguments),
     /// List the rules and their settings
     Rules(rules::Arguments),
     /// Review and accept what this project's policy asks for
@@ -99,6 +108,9 @@ fn run(command: Command) -> Result<u8> {
         Command::Hook { agent } => Ok(hook::run(Agent::named(&agent).context("unknown agent")?)),
         Command::Serve => serve::run(),
         Command::Check(arguments) => check::run(&arguments),
+        Command::Install(arguments) => install::install(&arguments),
+        Command::Uninstall(selection) => install::uninstall(&selection),
+        Command::Plugins(arguments) => plugins::run(&arguments),
         Command::Rules(arguments) => rules::run(&arguments),
         Command::Trust(arguments) => trust::run(&arguments),
         Command::Allow(arguments) => allow::run(&arguments),

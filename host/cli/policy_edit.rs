@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use toml_edit::{Array, DocumentMut, InlineTable, Item, Table, TableLike, Value};
 
-use crate::policy::{Exception, MAX_POLICY_BYTES};
+use crate::policy::{Exception, MAX_POLICY_BYTES, Mode};
 use crate::stored;
 
 pub struct PolicyEdit {
@@ -52,6 +52,11 @@ impl PolicyEdit {
             _ => return Ok(None),
         }
         Ok(Some(added.to_string()))
+    }
+
+    /// Sets the mode that no rule is stricter than.
+    pub fn set_mode(&mut self, mode: Mode) {
+        self.document["mode"] = toml_edit::value(mode.name());
     }
 
     pub fn save(&self) -> Result<()> {

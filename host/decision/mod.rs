@@ -336,6 +336,16 @@ impl Guard {
         }
     }
 
+    /// Compiles every rule that is on, and describes each that will not load.
+    pub fn load_failures(&self) -> Vec<(String, String)> {
+        let mut judgements = Vec::new();
+        self.warm(&mut judgements);
+        let describe = |Judgement { rule, outcome, .. }| {
+            outcome.err().map(|(failure, remedy)| (format!("rule {rule} {failure}"), remedy))
+        };
+        judgements.into_iter().filter_map(describe).collect()
+    }
+
     /// Compiles every rule that is on, and adds a judgement for each that will not load.
     fn warm(&self, judgements: &mut Vec<Judgement>) {
         self.sandbox.cache().inspect(|cache| cache.prune());

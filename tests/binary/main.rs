@@ -10,6 +10,7 @@ mod capabilities_wasi;
 mod check;
 mod events;
 mod failing_rules;
+mod install;
 mod isolation;
 mod layouts;
 mod overrides;

@@ -7,6 +7,7 @@ mod dist;
 mod guests;
 #[cfg(all(target_os = "linux", target_env = "gnu", target_arch = "x86_64"))]
 mod layout;
+mod plugins;
 mod workspace;
 
 use anyhow::Result;
@@ -28,6 +29,12 @@ enum Task {
     /// Rebuild the committed WebAssembly rules from guest-rules/
     Guests {
         /// Change nothing, and fail if a committed file differs from its rebuild
+        #[arg(long)]
+        check: bool,
+    },
+    /// Regenerate plugins/ and the marketplace manifests from the wiring table
+    Plugins {
+        /// Change nothing, and fail if a committed file differs
         #[arg(long)]
         check: bool,
     },
@@ -55,6 +62,7 @@ fn run(task: Task) -> Result<()> {
         Task::Dist => dist::build().map(|binary| println!("Built {}", binary.display())),
         Task::Install { root } => dist::install(root),
         Task::Guests { check } => guests::run(check),
+        Task::Plugins { check } => plugins::run(check),
         Task::Bench(options) => bench::run(&options),
         Task::Agents(options) => agents::run(&options),
         Task::PeakMemory { report, program, arguments } => {
