@@ -71,6 +71,7 @@ impl wit::run::Host for Call {
             let stand_ins = call.capabilities.stand_ins.clone();
             // A stand-in that is granted by its name alone has no parameters to check.
             let unspelled = stand_ins.is_some() && grant.argv == [name.as_str()];
+            let parameters = without_unwanted(parameters, &grant);
             let words = words(&grant, if unspelled { &[] } else { &parameters })
                 .map_err(|problem| Kind::Refused.because(format!("`{name}`: {problem}")))?;
             if grant.is_in_project() {
@@ -221,6 +222,15 @@ impl wit::run::HostOutcome for Call {
         self.capabilities.commands.finished[handle.rep() as usize] = Finished::default();
         self.meter.host_call(0)
     }
+}
+
+/// A parameter named `NAME?` is only offered: a command that has no `NAME` does without.
+fn without_unwanted(parameters: Vec<(String, String)>, grant: &CommandGrant) -> Vec<(String, String)> {
+    let wanted = |(name, value): (String, String)| match name.strip_suffix('?') {
+        Some(offered) => grant.params.contains_key(offered).then(|| (offered.to_owned(), value)),
+        None => Some((name, value)),
+    };
+    parameters.into_iter().filter_map(wanted).collect()
 }
 
 /// The program and its arguments, or what is wrong with the parameters.
