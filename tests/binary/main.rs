@@ -17,5 +17,6 @@ mod policy;
 mod resources;
 mod rule_test;
 mod state;
+mod stop_checks;
 mod support;
 mod trust;
