@@ -15,6 +15,7 @@ mod overrides;
 mod payloads;
 mod policy;
 mod resources;
+mod review_on_push;
 mod rule_test;
 mod state;
 mod stop_checks;
