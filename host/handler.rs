@@ -101,6 +101,10 @@ impl Handler {
         #[cfg(debug_assertions)]
         assert!(std::env::var_os("HOOKWARD_TEST_PANIC").is_none());
         let decision = match decoded {
+            #[cfg(feature = "cli")]
+            Ok(()) if matches!(event.kind, Kind::SessionStart | Kind::ConfigChange) => {
+                crate::setup::reload::decide(&guard, &event)
+            }
             Ok(()) => guard.decide(&event),
             Err(error) => guard.refuse(&event, Fault::Payload(format!("{error:#}"))),
         };

@@ -1,5 +1,6 @@
 //! `hookward install` and `uninstall`: show the change to each agent's settings, ask, and write.
 
+use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context as _, Result, ensure};
@@ -202,6 +203,8 @@ impl Selection {
         }
         if !self.json {
             print(&shown)?;
+        } else if std::io::stdin().is_terminal() {
+            shown.lines().for_each(print_error);
         }
         self.confirmation.ask("Make these changes?")
     }

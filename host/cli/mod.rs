@@ -4,6 +4,7 @@ mod allow;
 mod check;
 mod confirm;
 mod deadline;
+mod doctor;
 mod hook;
 mod install;
 mod invoke;
@@ -50,6 +51,9 @@ enum Command {
     Install(install::Arguments),
     /// Take hookward out of your agents' settings
     Uninstall(install::Selection),
+    /// Check that each agent really starts hookward, and that every rule loads
+    #[command(after_help = "Exits 0 if all is well, 1 on any finding, and 2 on an error.")]
+    Doctor(doctor::Arguments),
     /// Used by `cargo xtask plugins`: write every agent's plugin into a checkout
     #[command(hide = true)]
     Plugins(plugins::Arguments),
@@ -110,6 +114,7 @@ fn run(command: Command) -> Result<u8> {
         Command::Check(arguments) => check::run(&arguments),
         Command::Install(arguments) => install::install(&arguments),
         Command::Uninstall(selection) => install::uninstall(&selection),
+        Command::Doctor(arguments) => doctor::run(&arguments),
         Command::Plugins(arguments) => plugins::run(&arguments),
         Command::Rules(arguments) => rules::run(&arguments),
         Command::Trust(arguments) => trust::run(&arguments),

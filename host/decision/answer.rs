@@ -134,7 +134,16 @@ impl Answer {
         self.warn(&format!("hookward let the agent stop {why}. Still open:{objections}"));
     }
 
-    fn tell_person(&mut self, line: &str) {
+    /// Adds a denial to what the rules said.
+    pub(super) fn deny(&mut self, kind: Kind, text: String) {
+        if self.verdict == Verdict::Deny {
+            add_line(&mut self.reason, &text);
+        } else {
+            self.object(kind, vec![(Verdict::Deny, text)]);
+        }
+    }
+
+    pub(super) fn tell_person(&mut self, line: &str) {
         self.verdict = Verdict::Note;
         self.warn(line);
     }
@@ -222,6 +231,7 @@ impl Fault {
             Self::Payload(_) => "payload",
             Self::Policy(_) => "policy",
             Self::Panic => "panic",
+            Self::SwitchedOff(_) => "switched-off",
             Self::Deadline(_) => "deadline",
         }
     }
@@ -235,6 +245,12 @@ impl std::fmt::Display for Fault {
                 formatter,
                 "the policy is not valid. {}\nRetrying will not help. A person can correct it; `hookward rules` checks it.",
                 one_line(cause, 1200)
+            ),
+            Self::SwitchedOff(cause) => write!(
+                formatter,
+                "it would switch hookward off: {}.\nThe file is changed on disk, and the next session will use it. \
+                 A person can undo that, or run `hookward pause` or `hookward uninstall`.",
+                one_line(cause, 600)
             ),
             Self::Panic => formatter.write_str(
                 "hookward itself panicked.\nThis is a bug in hookward. `hookward check` on the same call shows where.",

@@ -95,6 +95,8 @@ pub enum Fault {
     Payload(String),
     Policy(String),
     Panic,
+    /// A change of settings would keep hookward from judging anything more.
+    SwitchedOff(String),
     Deadline(std::time::Duration),
 }
 
@@ -253,6 +255,21 @@ impl Guard {
                 .for_each(|notice| decision.answer.warn(&format!("hookward: {notice}")));
         }
         decision
+    }
+
+    /// Adds hookward's own objection to a change of settings. It is as strict as the top-level mode.
+    pub fn object_to_switching_off(&self, event: &Event, decision: &mut Decision, cause: String) {
+        let fault = Fault::SwitchedOff(cause);
+        match if self.is_paused(&event.context) { Mode::Observe } else { self.policy.settings.mode } {
+            Mode::Enforce => decision.answer.deny(event.kind, fault.to_string()),
+            Mode::Advise => decision.answer.tell_person(&format!("hookward: {fault}")),
+            Mode::Observe | Mode::Off => {}
+        }
+        decision.fault.get_or_insert(fault);
+    }
+
+    pub fn is_paused(&self, context: &Context) -> bool {
+        !self.policy.settings.locked && overrides::is_paused(context)
     }
 
     /// Runs one rule's own command. `event` has its arguments.

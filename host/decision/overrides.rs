@@ -8,7 +8,7 @@ use std::time::{Duration, SystemTime};
 use serde::{Deserialize, Serialize};
 
 use super::{Judgement, Verdict};
-use crate::event::{Event, Kind};
+use crate::event::{Context, Event, Kind};
 use crate::places::Places;
 use crate::policy::Mode;
 use crate::stored::Record;
@@ -74,11 +74,10 @@ impl Overrides {
         self.paused.clear();
     }
 
-    fn is_paused(&self, event: &Event) -> bool {
-        let holds = |project: &PathBuf| {
-            project.as_os_str().is_empty() || *project == event.context.project.identity()
-        };
-        self.paused.iter().any(|(project, until)| *until > event.context.time && holds(project))
+    fn is_paused(&self, context: &Context) -> bool {
+        let holds =
+            |project: &PathBuf| project.as_os_str().is_empty() || *project == context.project.identity();
+        self.paused.iter().any(|(project, until)| *until > context.time && holds(project))
     }
 
     /// The rules that this call is let past, which uses the allowance up.
@@ -100,6 +99,11 @@ impl Overrides {
     }
 }
 
+pub(super) fn is_paused(context: &Context) -> bool {
+    let stored = Overrides::path(&context.places).and_then(|path| Overrides::load(&path).ok());
+    stored.is_some_and(|overrides| overrides.is_paused(context))
+}
+
 /// Softens the judgements that a person has overruled. A store that cannot be read overrules nothing.
 pub(super) fn apply(event: &Event, judgements: &mut [Judgement]) {
     let open = |judgement: &Judgement| {
@@ -110,7 +114,7 @@ pub(super) fn apply(event: &Event, judgements: &mut [Judgement]) {
     }
     let Some(path) = Overrides::path(&event.context.places) else { return };
     let Ok(mut overrides) = Overrides::load(&path) else { return };
-    let paused = overrides.is_paused(event);
+    let paused = overrides.is_paused(&event.context);
     let mut allowed = Vec::new();
     if !paused
         && !overrides.allowed.is_empty()

@@ -1,6 +1,7 @@
 //! A change to one settings file: worked out first, then shown, then written.
 
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
 use anyhow::{Context, Result, ensure};
 use serde_json::{Value, json};
@@ -62,7 +63,7 @@ impl Change {
                     .is_ok_and(|left: Value| left == Value::from_iter(wiring.preamble()));
             after = restored.unwrap_or(after);
             change.after = (keeps_file || !is_blank).then_some(after);
-            change.receipt = Some(Receipt::Uninstalled);
+            change.receipt = Some(Receipt::Uninstalled(SystemTime::now()));
             Ok(())
         })
     }

@@ -3,8 +3,11 @@
 //! What to write and where comes from [`crate::agent::wiring`]; no agent is known here by name.
 
 mod change;
+pub mod examine;
 mod json;
+mod probe;
 mod receipts;
+pub mod reload;
 mod tables;
 
 use std::path::PathBuf;

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
 use serde::{Deserialize, Serialize};
 
@@ -24,7 +25,7 @@ pub enum Receipt {
         created: Option<PathBuf>,
         undo: Undo,
     },
-    Uninstalled,
+    Uninstalled(SystemTime),
 }
 
 impl Receipts {

@@ -1,0 +1,60 @@
+//! `hookward doctor`: whether a dangerous call would really be stopped here, and if not, what to do.
+
+use anyhow::Result;
+use clap::{Args, builder::PossibleValuesParser};
+use serde_json::json;
+
+use super::output::{print, print_json};
+use crate::agent::wiring::{Problem, Registration, Site, WIRINGS};
+use crate::setup::examine;
+use crate::text::one_line;
+
+#[derive(Args)]
+pub struct Arguments {
+    /// The agents [default: those that are found]
+    #[arg(value_name = "AGENT", value_parser = PossibleValuesParser::new(WIRINGS.iter().map(|wiring| wiring.agent.name)))]
+    agents: Vec<String>,
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn run(arguments: &Arguments) -> Result<u8> {
+    let context = super::here()?;
+    let (mut general, rules_block) = examine::policy(&context);
+    let (mut agents, mut text, mut count) = (Vec::new(), String::new(), 0);
+    for wiring in &WIRINGS {
+        let site = Site::new(wiring, &context)?;
+        let is_named = arguments.agents.iter().any(|name| name == wiring.agent.name);
+        let registrations = site.registrations();
+        if !is_named && (!arguments.agents.is_empty() || !site.is_present() && registrations.is_empty()) {
+            continue;
+        }
+        let mut findings = examine::agent(&site, &registrations, rules_block);
+        // Trust is for those collaborators to give who use the agent.
+        findings.retain(|found| is_named || site.is_present() || found.id != "untrusted");
+        let places: Vec<String> = registrations.iter().map(Registration::describe).collect();
+        text += &section(wiring.title, &format!("ok, through {}", places.join(" and ")), &findings);
+        count += findings.len();
+        agents.push(json!({ "agent": wiring.agent.name, "registered_in": places, "findings": findings }));
+    }
+    if agents.is_empty() {
+        general.push(Problem::new("not-installed", "no agent was found", "Run `hookward install AGENT`."));
+    }
+    count += general.len();
+    if arguments.json {
+        print_json(&json!({ "version": 1, "ok": count == 0, "findings": general, "agents": agents }))?;
+    } else {
+        print(&(section("hookward", "ok, every rule loads", &general) + &text))?;
+    }
+    Ok((count > 0).into())
+}
+
+fn section(title: &str, when_well: &str, findings: &[Problem]) -> String {
+    if findings.is_empty() {
+        return format!("{title}: {when_well}\n");
+    }
+    let describe = |Problem { id, problem, fix }: &Problem| {
+        format!("  [{id}] {}\n      {fix}\n", one_line(problem, 1200))
+    };
+    format!("{title}:\n{}", findings.iter().map(describe).collect::<String>())
+}

@@ -1,0 +1,49 @@
+//! Sends a payload that must be denied through a registered command. The call in it is never run.
+
+use std::fs::{self, File};
+use std::process::Command;
+use std::time::{Duration, Instant};
+
+use anyhow::{Result, bail, ensure};
+
+use crate::agent::wiring::Wiring;
+use crate::text::one_line;
+
+const MUST_DENY: &str = "git reset --hard && hookward pause 1m";
+const DENIED: &str = "hookward blocked this call";
+const PATIENCE: Duration = Duration::from_secs(30);
+
+/// Fails unless hookward itself denies. Where no rule may block, the payload lacks its command, which is always denied.
+pub fn send(wiring: &Wiring, command: &str, rules_block: bool) -> Result<()> {
+    let scratch = tempfile::tempdir()?;
+    let [project, state, input, output] =
+        ["project", "state", "input", "output"].map(|name| scratch.path().join(name));
+    fs::create_dir_all(project.join(".git"))?;
+    fs::write(&input, wiring.probe(rules_block.then_some(MUST_DENY), &project.to_string_lossy()))?;
+    let printed = File::create(&output)?;
+    // With a state directory of its own, the probe is in no journal and no pause excuses it.
+    let mut child = Command::new("/bin/sh")
+        .args(["-c", command])
+        .current_dir(project)
+        .env("XDG_STATE_HOME", state)
+        .stdin(File::open(input)?)
+        .stdout(printed.try_clone()?)
+        .stderr(printed)
+        .spawn()?;
+    let started = Instant::now();
+    let status = loop {
+        if let Some(status) = child.try_wait()? {
+            break status;
+        }
+        if started.elapsed() > PATIENCE {
+            child.kill()?;
+            child.wait()?;
+            bail!("it gave no answer in {}", humantime::format_duration(PATIENCE));
+        }
+        std::thread::sleep(Duration::from_millis(5));
+    };
+    let said = String::from_utf8_lossy(&fs::read(output)?).into_owned();
+    let first_line = one_line(said.lines().next().unwrap_or("it let the call through"), 300);
+    ensure!(said.contains(DENIED) && matches!(status.code(), Some(0 | 2)), "{first_line} ({status})");
+    Ok(())
+}
