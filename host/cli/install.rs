@@ -118,6 +118,7 @@ impl Step {
             return Ok(step);
         }
         let change = Change::install(wiring, file, program, &context.places)?;
+        step.status = if change.is_needed() { "installed" } else { "already installed" };
         if let Err(error) = step.site.check_syntax(&change.file, change.after.as_deref().unwrap_or_default())
         {
             step.notes.push(format!(
@@ -125,7 +126,6 @@ impl Step {
                 change.file.display()
             ));
         }
-        step.status = if change.is_needed() { "installed" } else { "already installed" };
         step.changes.extend(change.is_needed().then_some(change));
         step.notes.extend(wiring.afterwards(scope).map(str::to_owned));
         Ok(step)
