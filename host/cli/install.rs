@@ -121,8 +121,9 @@ impl Step {
         step.status = if change.is_needed() { "installed" } else { "already installed" };
         if let Err(error) = step.site.check_syntax(&change.file, change.after.as_deref().unwrap_or_default())
         {
+            step.status = "written, but not in force";
             step.notes.push(format!(
-                "Correct {}, or it may be ignored, hooks and all: {error:#}.",
+                "Correct {}, or the agent ignores it, hooks and all: {error:#}.",
                 change.file.display()
             ));
         }

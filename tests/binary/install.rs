@@ -108,7 +108,9 @@ fn settings_as_people_save_them_come_back_byte_for_byte() {
         let mut rest = installed.chars();
         assert!(original.chars().all(|kept| rest.any(|found| found == kept)), "{original:?}: {installed}");
 
-        assert_eq!(install(&world, &[wiring.agent.name])["agents"][0]["status"], "already installed");
+        let is_void = name == CLAUDE && (original.contains("//") || original.contains(", }"));
+        let status = if is_void { "written, but not in force" } else { "already installed" };
+        assert_eq!(install(&world, &[wiring.agent.name])["agents"][0]["status"], status);
         assert_eq!(read(&file), installed);
         world.run(&["uninstall", "--yes"]).exits(0, "uninstalled");
         assert_eq!(read(&file), original);
