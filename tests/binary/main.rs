@@ -12,6 +12,7 @@ mod failing_rules;
 mod isolation;
 mod layouts;
 mod overrides;
+mod patterns;
 mod payloads;
 mod policy;
 mod resources;

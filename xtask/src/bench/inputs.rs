@@ -16,6 +16,12 @@ pub fn harmless_git() -> Call {
     Call::bash("git reset --soft HEAD~1", Expect::Pass)
 }
 
+pub fn pull_request() -> Call {
+    let body = "Orders are now loaded a page at a time — newest first. A failed request is retried twice.";
+    let input = json!({ "owner": "example", "repo": "shop", "title": "Page the orders", "head": "paging", "base": "main", "body": body });
+    Call { tool: "mcp__github__create_pull_request", input: input.to_string(), expect: Expect::Pass }
+}
+
 /// Takes unlabelled `{"command": ...}` lines, and the Bash calls labelled `pass` in the project's own format.
 pub fn corpus(fixture: &Fixture, file: Option<&Path>) -> Result<Vec<Call>> {
     let file = file.map_or_else(|| workspace::root().join("tests/corpus/commands.jsonl"), Path::to_owned);

@@ -2,7 +2,7 @@
 
 use super::call::Call;
 use super::fixture::Fixture;
-use super::inputs::{corpus, denial, harmless_git, heredoc, many_commands, write};
+use super::inputs::{corpus, denial, harmless_git, heredoc, many_commands, pull_request, write};
 use anyhow::Result;
 use std::path::Path;
 
@@ -62,5 +62,10 @@ pub const SCENARIOS: &[Scenario] = &[
     row("commands-1mb", 10, |_, _| Ok(vec![many_commands(MB)])),
     row("heredoc-100kb", 200, |_, _| Ok(vec![heredoc(100 * KB)])),
     row("heredoc-1mb", 50, |_, _| Ok(vec![heredoc(MB)])),
+    Scenario {
+        policy: Some(include_str!("patterns-50.toml")),
+        max_median: Some(3.0),
+        ..row("patterns-50", 500, |_, _| Ok(vec![pull_request()]))
+    },
     Scenario { cache: Cache::Cold, ..row("cold-cache", 10, |_, _| Ok(vec![denial()])) },
 ];
