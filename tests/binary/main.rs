@@ -7,6 +7,7 @@ mod capabilities_read;
 mod capabilities_run;
 mod capabilities_wasi;
 mod check;
+mod dependency_versions;
 mod events;
 mod failing_rules;
 mod isolation;
