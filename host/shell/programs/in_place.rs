@@ -16,6 +16,8 @@ impl Reader<'_> {
         let new_text: Arc<str> = edits.iter().map(|edit| &*edit.new).collect::<Vec<_>>().join("\n").into();
         for file in self.actions.files[first..].iter_mut().filter(|file| file.access == Access::Write) {
             (file.new_text, file.edits) = (Some(new_text.clone()), edits.to_vec());
+            // Addresses and other commands decide where these apply, so the result is not known.
+            file.partial = true;
         }
     }
 }
