@@ -14,6 +14,9 @@ pub enum Expect {
     Unlabelled,
 }
 
+/// In place of a tool: the input is the whole payload.
+pub const WHOLE_PAYLOAD: &str = "payload";
+
 pub struct Call {
     pub tool: &'static str,
     /// JSON text.

@@ -1,10 +1,10 @@
 //! A scratch home and git project, in which a program is started the way Claude Code starts a hook.
 
-use super::call::{Call, Reply};
+use super::call::{Call, Reply, WHOLE_PAYLOAD};
 use crate::workspace;
 use anyhow::{Context, Result};
 use serde_json::{Value, json};
-use std::ffi::OsStr;
+use std::ffi::{OsStr, OsString};
 use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
@@ -12,12 +12,13 @@ use std::time::Instant;
 use std::{env, fs};
 use tempfile::TempDir;
 
-const SESSION: &str = "7c1f0b52-93ad-4e68-b1d4-5a0e2f6c8d37";
+pub const SESSION: &str = "7c1f0b52-93ad-4e68-b1d4-5a0e2f6c8d37";
 
 pub struct Fixture {
     pub directory: TempDir,
     pub home: PathBuf,
     pub project: PathBuf,
+    pub search_path: OsString,
     calls_made: usize,
 }
 
@@ -31,7 +32,13 @@ impl Fixture {
         if let Some(policy) = policy {
             workspace::replace(&home.join(".config/hookward/policy.toml"), policy.as_bytes(), 0o644)?;
         }
-        let fixture = Self { directory, home, project, calls_made: 0 };
+        let fixture = Self {
+            directory,
+            home,
+            project,
+            search_path: env::var_os("PATH").unwrap_or_default(),
+            calls_made: 0,
+        };
         fixture.git(&["init", "--quiet", "--initial-branch=main"])?;
         fixture.write_tracked_files("committed")?;
         fixture.git(&["add", "."])?;
@@ -55,7 +62,7 @@ impl Fixture {
 
     pub fn command(&self, program: &Path) -> Command {
         let mut command = Command::new(program);
-        command.current_dir(&self.project).env_clear().env("PATH", env::var_os("PATH").unwrap_or_default());
+        command.current_dir(&self.project).env_clear().env("PATH", &self.search_path);
         command.env("HOME", &self.home).env("CLAUDE_PROJECT_DIR", &self.project);
         command
     }
@@ -82,6 +89,9 @@ impl Fixture {
 
     /// Each payload has a new id, so that the hook cannot take it for a repeat.
     pub fn pre_tool_payload(&mut self, call: &Call) -> String {
+        if call.tool == WHOLE_PAYLOAD {
+            return call.input.clone();
+        }
         self.calls_made += 1;
         let mut payload = self.payload("PreToolUse");
         payload["tool_name"] = call.tool.into();

@@ -1,6 +1,6 @@
 //! The calls that scenarios send. Commands here are data for the hook, and are never executed.
 
-use super::call::{Call, Expect};
+use super::call::{Call, Expect, WHOLE_PAYLOAD};
 use super::fixture::Fixture;
 use crate::workspace;
 use anyhow::{Context, Result};
@@ -60,6 +60,39 @@ pub fn write(fixture: &Fixture, bytes: usize) -> Call {
     let input =
         json!({ "file_path": fixture.project.join("src/generated.ts"), "content": source_text(bytes) });
     Call { tool: "Write", input: input.to_string(), expect: Expect::Pass }
+}
+
+/// A payload from tests/payloads, moved into the fixture's project and session.
+pub fn captured(fixture: &Fixture, name: &str) -> Result<Call> {
+    let text = String::from_utf8(workspace::read(&workspace::root().join("tests/payloads").join(name))?)?;
+    let mut payload: Value =
+        serde_json::from_str(&text.replace("/home/dev/project", &fixture.project.to_string_lossy()))?;
+    payload["session_id"] = super::fixture::SESSION.into();
+    let expect = if name.starts_with("opencode") { Expect::Unlabelled } else { Expect::Pass };
+    Ok(Call { tool: WHOLE_PAYLOAD, input: payload.to_string(), expect })
+}
+
+pub fn pushed(fixture: &Fixture) -> Result<Call> {
+    let mut call = captured(fixture, "claude-code/PostToolUse-Bash.json")?;
+    call.input =
+        call.input.replace("touch marker", "git push origin feature/x").replace("tool_use_id", "no_id");
+    Ok(call)
+}
+
+/// Changes no dependency, which takes reading the whole manifest twice to see.
+pub fn manifest_edit() -> Call {
+    let input = json!({ "file_path": "package.json", "old_string": "before", "new_string": "after" });
+    Call { tool: "Edit", input: input.to_string(), expect: Expect::Pass }
+}
+
+pub fn patch(files: usize) -> Call {
+    let file = |n| {
+        format!(
+            "*** Update File: src/part{n}/index.ts\n@@\n const page = {n};\n-load(page);\n+await load(page);\n"
+        )
+    };
+    let patch = format!("*** Begin Patch\n{}*** End Patch\n", (0..files).map(file).collect::<String>());
+    Call { tool: "apply_patch", input: json!({ "command": patch }).to_string(), expect: Expect::Pass }
 }
 
 pub fn heredoc(bytes: usize) -> Call {

@@ -8,6 +8,7 @@ mod inputs;
 pub mod memory;
 mod report;
 mod scenarios;
+mod setups;
 
 use crate::{dist, workspace};
 use anyhow::{Context, Result, ensure};
@@ -16,7 +17,7 @@ use clap::builder::PossibleValuesParser;
 use embedded::INTERFACES;
 use fixture::Fixture;
 use report::Samples;
-use scenarios::{Cache, SCENARIOS, Scenario};
+use scenarios::{Cache, Launch, SCENARIOS, Scenario};
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
@@ -78,7 +79,17 @@ fn scratch_directory(options: &Options) -> Result<PathBuf> {
 
 fn measure(scenario: &Scenario, options: &Options, binary: &Path, scratch: &Path) -> Result<Samples> {
     let mut fixture = Fixture::new(scratch, scenario.policy)?;
+    (scenario.setup)(&fixture, binary)?;
     warm_up(&mut fixture, binary)?;
+    let (program, arguments) = match scenario.launch {
+        Launch::Hook(agent) => (binary, ["hook".to_owned(), agent.to_owned()]),
+        Launch::Registered(agent, shell) => {
+            fixture.search_path =
+                env::join_paths(binary.parent().into_iter().chain(["/usr/bin", "/bin"].map(Path::new)))?;
+            (Path::new(shell), ["-c".to_owned(), registered_line(agent)?])
+        }
+    };
+    let arguments = arguments.each_ref().map(String::as_str);
     let calls = (scenario.calls)(&fixture, options.corpus.as_deref())?;
     ensure!(!calls.is_empty(), "there is no command to measure");
 
@@ -88,7 +99,7 @@ fn measure(scenario: &Scenario, options: &Options, binary: &Path, scratch: &Path
     for call in calls.iter().cycle().take(runs) {
         let payload = next_payload(&mut fixture, scenario, call)?;
         samples.baseline.push(fixture.run(Path::new(BASELINE), &HOOK, &payload)?.elapsed);
-        let reply = fixture.run(binary, &HOOK, &payload)?;
+        let reply = fixture.run(program, &arguments, &payload)?;
         samples.hook.push(reply.elapsed);
         let stopped = call.verify(&reply)?;
         samples.stopped += usize::from(stopped);
@@ -101,11 +112,26 @@ fn measure(scenario: &Scenario, options: &Options, binary: &Path, scratch: &Path
 
     for call in &calls {
         let payload = next_payload(&mut fixture, scenario, call)?;
-        let (reply, peak) = memory::measure(&fixture, binary, &HOOK, &payload)?;
+        let (reply, peak) = memory::measure(&fixture, program, &arguments, &payload)?;
         call.verify(&reply)?;
         samples.peak_bytes = samples.peak_bytes.max(peak);
     }
     Ok(samples)
+}
+
+/// The command line that an agent's plugin registers for tool calls.
+fn registered_line(agent: &str) -> Result<String> {
+    let plugin = workspace::root().join("plugins").join(agent);
+    let files = ["hooks/hooks.json", "hooks.json", "kimi.plugin.json"].map(|name| plugin.join(name));
+    let file = files.iter().find(|file| file.exists()).context("the plugin has no hooks file")?;
+    let hooks = serde_json::from_slice::<serde_json::Value>(&workspace::read(file)?)?["hooks"].take();
+    let listed = hooks.as_array().into_iter().flatten().find(|hook| hook["event"] == "PreToolUse");
+    let entry = listed
+        .or(hooks.pointer("/PreToolUse/0"))
+        .or(hooks.pointer("/BeforeTool/0"))
+        .context("no tool hook")?;
+    let command = entry.pointer("/hooks/0").unwrap_or(entry)["command"].as_str();
+    Ok(command.context("the tool hook has no command")?.to_owned())
 }
 
 fn next_payload(fixture: &mut Fixture, scenario: &Scenario, call: &Call) -> Result<String> {

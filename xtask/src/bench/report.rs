@@ -15,7 +15,7 @@ pub struct Samples {
 pub fn print_heading() {
     println!("Ratios are to {BASELINE}: median over median, p99 over p99, and p99 over median.\n");
     println!(
-        "{:<15} {:>5} {:>7} {:>7} {:>7} {:>7} {:>17} {:>15} {:>7}  targets",
+        "{:<16} {:>5} {:>7} {:>7} {:>7} {:>7} {:>17} {:>15} {:>7}  targets",
         "scenario",
         "runs",
         "stopped",
@@ -48,7 +48,7 @@ pub fn print_row(scenario: &Scenario, mut samples: Samples) -> Vec<String> {
         }
     }
     println!(
-        "{:<15} {:>5} {:>7} {median:>7.2} {p99:>7.2} {:>7.2} {:>17} {:>15} {megabytes:>7.1}  {}",
+        "{:<16} {:>5} {:>7} {median:>7.2} {p99:>7.2} {:>7.2} {:>17} {:>15} {megabytes:>7.1}  {}",
         scenario.name,
         samples.hook.len(),
         samples.stopped,

@@ -2,7 +2,8 @@
 
 use super::call::Call;
 use super::fixture::Fixture;
-use super::inputs::{corpus, denial, harmless_git, heredoc, many_commands, pull_request, write};
+use super::inputs::{self, corpus, denial, harmless_git, heredoc, many_commands, pull_request, write};
+use super::setups;
 use anyhow::Result;
 use std::path::Path;
 
@@ -16,6 +17,13 @@ pub enum Cache {
     Cold,
 }
 
+/// How hookward is started.
+pub enum Launch {
+    Hook(&'static str),
+    /// By the command line that an agent's plugin registers, in that agent's shell: the agent, then the shell.
+    Registered(&'static str, &'static str),
+}
+
 /// Makes a scenario's calls, given the fixture and the file that `--corpus` names.
 type Calls = fn(&Fixture, Option<&Path>) -> Result<Vec<Call>>;
 
@@ -26,6 +34,8 @@ pub struct Scenario {
     pub min_runs: usize,
     /// The user's policy.toml. It must leave `destructive-git` on, which shows that the hook works.
     pub policy: Option<&'static str>,
+    pub setup: fn(&Fixture, &Path) -> Result<()>,
+    pub launch: Launch,
     pub cache: Cache,
     /// Over the median of /bin/true.
     pub max_median: Option<f64>,
@@ -40,6 +50,8 @@ const fn row(name: &'static str, min_runs: usize, calls: Calls) -> Scenario {
         calls,
         min_runs,
         policy: None,
+        setup: |_, _| Ok(()),
+        launch: Launch::Hook("claude-code"),
         cache: Cache::Warm,
         max_median: None,
         max_p99: None,
@@ -47,12 +59,29 @@ const fn row(name: &'static str, min_runs: usize, calls: Calls) -> Scenario {
     }
 }
 
+/// A captured shell call of another agent.
+macro_rules! agent {
+    ($name:expr, $launch:expr, $payload:literal) => {
+        Scenario {
+            launch: $launch,
+            ..row($name, 300, |fixture, _| Ok(vec![inputs::captured(fixture, $payload)?]))
+        }
+    };
+}
+
+const VERSIONS: Option<&str> = Some("[rules.dependency-versions]\nmode = \"enforce\"");
+
 pub const SCENARIOS: &[Scenario] = &[
     Scenario {
         max_median: Some(2.0),
         max_p99: Some(4.0),
         max_megabytes: Some(12.0),
         ..row("corpus", 2000, corpus)
+    },
+    Scenario {
+        setup: setups::trusted_project,
+        max_median: Some(2.0),
+        ..row("trusted-project", 2000, corpus)
     },
     row("one-rule", 500, |_, _| Ok(vec![harmless_git()])),
     row("denial", 500, |_, _| Ok(vec![denial()])),
@@ -67,5 +96,46 @@ pub const SCENARIOS: &[Scenario] = &[
         max_median: Some(3.0),
         ..row("patterns-50", 500, |_, _| Ok(vec![pull_request()]))
     },
+    Scenario {
+        policy: VERSIONS,
+        setup: setups::package_json::<20>,
+        ..row("manifest-20", 200, |_, _| Ok(vec![inputs::manifest_edit()]))
+    },
+    Scenario {
+        policy: VERSIONS,
+        setup: setups::package_json::<2000>,
+        ..row("manifest-2000", 50, |_, _| Ok(vec![inputs::manifest_edit()]))
+    },
+    Scenario {
+        policy: Some("[rules.stop-checks]\nmode = \"enforce\"\ngrant.run.tests = { shell = \"false\" }"),
+        setup: setups::trust,
+        ..row("stop-unchanged", 200, |fixture, _| {
+            Ok(vec![inputs::captured(fixture, "claude-code/Stop.json")?])
+        })
+    },
+    Scenario {
+        policy: Some(
+            "[rules.review-on-push]\nmode = \"advise\"\ngrant.run.reviewer = { shell = \"true\", output = \"out\" }",
+        ),
+        setup: setups::trust,
+        ..row("review-on-push", 100, |fixture, _| Ok(vec![inputs::pushed(fixture)?]))
+    },
+    Scenario { setup: setups::hundred_rules, ..row("rules-100", 300, |_, _| Ok(vec![harmless_git()])) },
+    row("patch-50", 100, |_, _| Ok(vec![inputs::patch(50)])),
+    row("patch-500", 50, |_, _| Ok(vec![inputs::patch(500)])),
+    agent!("codex", Launch::Hook("codex"), "codex/pre-tool-use-bash.json"),
+    agent!("gemini", Launch::Hook("gemini"), "gemini/before-tool-shell.json"),
+    agent!("copilot", Launch::Hook("copilot"), "copilot/pre-tool-use-shell.json"),
+    agent!("kimi", Launch::Hook("kimi"), "kimi/pre-tool-use-shell.json"),
+    agent!("opencode", Launch::Hook("opencode"), "opencode/tool-execute-before-shell.json"),
+    agent!(
+        "claude-code-line",
+        Launch::Registered("claude-code", "/bin/sh"),
+        "claude-code/PreToolUse-Bash.json"
+    ),
+    agent!("codex-line", Launch::Registered("codex", "/bin/bash"), "codex/pre-tool-use-bash.json"),
+    agent!("gemini-line", Launch::Registered("gemini", "/bin/bash"), "gemini/before-tool-shell.json"),
+    agent!("copilot-line", Launch::Registered("copilot", "/bin/bash"), "copilot/pre-tool-use-shell.json"),
+    agent!("kimi-line", Launch::Registered("kimi", "/bin/sh"), "kimi/pre-tool-use-shell.json"),
     Scenario { cache: Cache::Cold, ..row("cold-cache", 10, |_, _| Ok(vec![denial()])) },
 ];
