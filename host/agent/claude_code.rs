@@ -8,18 +8,23 @@ use crate::event::Kind;
 
 const EDIT: Change = Change::edit("file_path", "old_string", "new_string", "replace_all");
 
+const EVENTS: [(&str, Kind); 8] = [
+    ("SessionStart", Kind::SessionStart),
+    ("UserPromptSubmit", Kind::Prompt),
+    ("PreToolUse", Kind::PreTool),
+    ("PostToolUse", Kind::PostTool),
+    ("PostToolUseFailure", Kind::PostTool),
+    ("Stop", Kind::Stop),
+    ("SessionEnd", Kind::SessionEnd),
+    ("ConfigChange", Kind::ConfigChange),
+];
+
+/// All but the last, which other agents have taken over under the same names.
+pub const COMMON_EVENTS: &[(&str, Kind)] = EVENTS.split_at(EVENTS.len() - 1).0;
+
 pub static AGENT: Agent = Agent {
     name: "claude-code",
-    events: &[
-        ("SessionStart", Kind::SessionStart),
-        ("UserPromptSubmit", Kind::Prompt),
-        ("PreToolUse", Kind::PreTool),
-        ("PostToolUse", Kind::PostTool),
-        ("PostToolUseFailure", Kind::PostTool),
-        ("Stop", Kind::Stop),
-        ("SessionEnd", Kind::SessionEnd),
-        ("ConfigChange", Kind::ConfigChange),
-    ],
+    events: &EVENTS,
     can_ask: true,
     start: Start::Variable("CLAUDE_PROJECT_DIR"),
     tools: &[

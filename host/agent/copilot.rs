@@ -1,6 +1,6 @@
 //! GitHub Copilot: the CLI, in both of its spellings, and VS Code, which shares its hook files.
 
-use super::claude_code::{mark_success, permission};
+use super::claude_code::{COMMON_EVENTS, mark_success, permission};
 use super::reply::Object;
 use super::tools::{Change, Shape, reads};
 use super::{Agent, Heading, Payload, Reply, Start};
@@ -11,15 +11,7 @@ const REPLACE: Change = Change::edit("filePath", "oldString", "newString", "");
 
 pub static AGENT: Agent = Agent {
     name: "copilot",
-    events: &[
-        ("SessionStart", Kind::SessionStart),
-        ("UserPromptSubmit", Kind::Prompt),
-        ("PreToolUse", Kind::PreTool),
-        ("PostToolUse", Kind::PostTool),
-        ("PostToolUseFailure", Kind::PostTool),
-        ("Stop", Kind::Stop),
-        ("SessionEnd", Kind::SessionEnd),
-    ],
+    events: COMMON_EVENTS,
     can_ask: true,
     other_tool_events: &["PermissionRequest", "preMcpToolCall"],
     start: Start::Variable("CLAUDE_PROJECT_DIR"),

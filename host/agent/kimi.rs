@@ -1,6 +1,6 @@
 //! Kimi Code. It runs a call on any answer but a denial, and shows a person only what a prompt's hook says.
 
-use super::claude_code::{mark_success, permission};
+use super::claude_code::{COMMON_EVENTS, mark_success, permission};
 use super::reply::Object;
 use super::tools::{Change, Shape, reads};
 use super::{Agent, Heading, Payload, Reply};
@@ -9,15 +9,7 @@ use crate::event::Kind;
 
 pub static AGENT: Agent = Agent {
     name: "kimi",
-    events: &[
-        ("SessionStart", Kind::SessionStart),
-        ("UserPromptSubmit", Kind::Prompt),
-        ("PreToolUse", Kind::PreTool),
-        ("PostToolUse", Kind::PostTool),
-        ("PostToolUseFailure", Kind::PostTool),
-        ("Stop", Kind::Stop),
-        ("SessionEnd", Kind::SessionEnd),
-    ],
+    events: COMMON_EVENTS,
     tools: &[
         ("Bash", "Bash", Shape::Shell { command: "command", directory: "cwd" }),
         ("Write", "Write", Shape::Change(Change::write("path", "content"))),

@@ -20,6 +20,11 @@ fn modes() {
 }
 
 #[test]
+fn a_policy_that_only_observes_reports_what_it_cannot_read() {
+    World::new().with_policy("mode = \"observe\"").tool("Bash", json!({})).reports("no `command`");
+}
+
+#[test]
 fn ask_can_be_made_to_deny() {
     World::new().bash("git stash drop").asks("stash-drop");
     World::new().with_policy("ask = \"deny\"").bash("git stash drop").blocks("stash-drop");

@@ -40,6 +40,8 @@ enum Task {
     },
     /// Time the whole hook process against /bin/true, and fail on a missed target
     Bench(bench::Options),
+    /// Make many hook calls at once while killing some, and check every verdict and stored file
+    Soak(bench::soak::Options),
     /// Install the real agents and run them, offline, against hookward
     Agents(agents::Options),
     /// Used by `bench`: run a program and write its peak resident bytes to a file
@@ -64,6 +66,7 @@ fn run(task: Task) -> Result<()> {
         Task::Guests { check } => guests::run(check),
         Task::Plugins { check } => plugins::run(check),
         Task::Bench(options) => bench::run(&options),
+        Task::Soak(options) => bench::soak::run(&options),
         Task::Agents(options) => agents::run(&options),
         Task::PeakMemory { report, program, arguments } => {
             bench::memory::launch(&report, &program, &arguments)

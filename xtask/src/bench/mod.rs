@@ -9,6 +9,7 @@ pub mod memory;
 mod report;
 mod scenarios;
 mod setups;
+pub mod soak;
 
 use crate::{dist, workspace};
 use anyhow::{Context, Result, ensure};
