@@ -10,8 +10,8 @@ use super::output::print;
 use super::policy_edit::PolicyEdit;
 use crate::decision::{ALLOWED_FOR, Overrides};
 use crate::event::{Context, Project};
-use crate::journal::{self, StoppedCall};
-use crate::policy::{Exception, Layer, Layers, Policy};
+use crate::journal::{self, DecisionEntry, Entry, RuleEntry};
+use crate::policy::{Layer, Layers, Mode, Policy};
 use crate::stored::Record;
 
 #[derive(Args)]
@@ -32,18 +32,19 @@ pub struct Arguments {
 
 pub fn run(arguments: &Arguments) -> Result<u8> {
     let context = super::here()?;
-    let call = find(arguments.id.as_deref(), &context)?;
-    if let Some(objection) = call.objections.iter().find(|objection| objection.locked) {
-        bail!("the system policy locks the rule {}, so this call cannot be allowed", objection.rule);
+    let (id, call) = find(arguments.id.as_deref(), &context)?;
+    if let Some(rule) = objections(&call).find(|rule| rule.locked) {
+        bail!("the system policy locks the rule {}, so this call cannot be allowed", rule.name);
     }
-    let mut rules: Vec<String> = call.objections.iter().map(|objection| objection.rule.clone()).collect();
-    rules.dedup();
+    let rules: Vec<String> = objections(&call).map(|rule| rule.name.clone()).collect();
     print(&format!(
-        "Stopped by {} at {}, in {}\n  {}\n",
+        "{} by {} at {}, in {}\n  {}{}\n",
+        if call.verdict.stops() { "Stopped" } else { "Objected to" },
         rules.join(", "),
-        call.time,
+        humantime::format_rfc3339_seconds(call.time),
         call.project,
-        call.summary
+        call.tool.as_deref().unwrap_or(call.event.name()),
+        call.subject.as_ref().map(|subject| format!(": {subject}")).unwrap_or_default(),
     ))?;
     if arguments.always {
         except(&call, &context, &arguments.confirmation)?;
@@ -51,7 +52,7 @@ pub fn run(arguments: &Arguments) -> Result<u8> {
         arguments.confirmation.ask("Let this call through once?")?;
         let path = Overrides::path(&context.places).context("HOME is not set")?;
         Overrides::update(&path, |overrides| {
-            overrides.allow(&call.fingerprint, rules, context.time);
+            overrides.allow(&id, rules, context.time);
             Ok(())
         })?;
         print(&format!(
@@ -59,49 +60,52 @@ pub fn run(arguments: &Arguments) -> Result<u8> {
             humantime::format_duration(ALLOWED_FOR)
         ))?;
     }
-    journal::record_action(
-        &context,
-        if arguments.always { "allow-always" } else { "allow" },
-        &call.fingerprint,
-    )?;
+    journal::record_action(&context, if arguments.always { "allow-always" } else { "allow" }, &id)?;
     Ok(0)
 }
 
-fn find(id: Option<&str>, context: &Context) -> Result<StoppedCall> {
-    let mut calls = StoppedCall::recent(&context.places)?;
-    match id.map(str::to_lowercase) {
-        Some(id) => calls.retain(|call| id.len() >= 4 && call.fingerprint.starts_with(&id)),
-        None if Project::holding(&context.cwd).is_some() => {
-            calls.retain(|call| call.project == context.project.root)
-        }
-        None => {}
-    }
-    let call = calls.pop().with_context(|| match id {
-        Some(id) => format!("no call that was stopped lately has the id {id}"),
-        None => "no call was stopped here lately".to_owned(),
-    })?;
-    ensure!(
-        id.is_none() || calls.iter().all(|other| other.fingerprint == call.fingerprint),
-        "several calls have that id"
-    );
-    Ok(call)
+/// The rules that stopped the call, or that would have.
+fn objections(call: &DecisionEntry) -> impl Iterator<Item = &RuleEntry> {
+    call.rules
+        .iter()
+        .filter(|rule| rule.verdict.stops() && (rule.mode == Mode::Enforce || !call.verdict.stops()))
 }
 
-fn except(call: &StoppedCall, context: &Context, confirmation: &Confirmation) -> Result<()> {
+/// The call, with its whole id.
+fn find(id: Option<&str>, context: &Context) -> Result<(String, DecisionEntry)> {
+    let start = id.map(str::to_lowercase);
+    let in_project = Project::holding(&context.cwd).is_some();
+    let mut entries = journal::read(&context.places)?;
+    entries.keep_newest_files(2);
+    let mut found: Option<(String, DecisionEntry)> = None;
+    while let Some(entry) = entries.next_with("\"id\":")? {
+        let Entry::Decision(mut call) = entry else { continue };
+        let Some(whole) = call.id.take() else { continue };
+        let wanted = match &start {
+            Some(start) => start.len() >= 4 && whole.starts_with(start),
+            None => call.verdict.stops() && (!in_project || call.project == context.project.root),
+        };
+        if wanted {
+            ensure!(
+                id.is_none() || found.is_none_or(|(other, _)| other == whole),
+                "several calls have that id"
+            );
+            found = Some((whole, call));
+        }
+    }
+    found.with_context(|| match id {
+        Some(id) => format!("no call that was stopped lately has the id {id}"),
+        None => "no call was stopped here lately".to_owned(),
+    })
+}
+
+fn except(call: &DecisionEntry, context: &Context, confirmation: &Confirmation) -> Result<()> {
     let project = Project { root: call.project.clone() };
     let own = Policy::new(Layers::without_project(&context.places, &project)?)?;
     let whole = Policy::new(Layers::read(&context.places, &project)?)?;
-    let mut additions = BTreeMap::<&str, Vec<&Exception>>::new();
-    for objection in &call.objections {
-        let name = objection.rule.as_str();
-        let exception = objection.exception.as_ref();
-        additions
-            .entry(name)
-            .or_default()
-            .push(exception.with_context(|| format!("no exception can cover what {name} said"))?);
-    }
     let mut edits = BTreeMap::<Layer, PolicyEdit>::new();
-    for (name, exceptions) in additions {
+    for RuleEntry { name, exceptions, .. } in objections(call) {
+        ensure!(!exceptions.is_empty(), "no exception can cover what {name} said");
         // A list replaces those before it, so the exception goes where the list in force is.
         let rule = whole.rule(name)?;
         let in_project = own.rule(name).is_err()

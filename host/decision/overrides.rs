@@ -45,7 +45,7 @@ struct Delivery {
 }
 
 /// Why a rule's objection did not count.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Waiver {
     Allowed,

@@ -1,84 +1,40 @@
-//! One JSON line for each decision. It holds no command text, content, path or prompt.
+//! One JSON line for each decision, and for each thing that a person overrules. [`record`] writes an
+//! [`Entry`], and [`read`] streams them back.
+//!
+//! A line never holds a file's content or a prompt. It has a call's commands or paths only if a rule
+//! objected, and then with credentials masked.
 
+mod entry;
 mod lines;
 mod mask;
-mod stopped;
+mod objected;
+mod reader;
 
 use std::path::PathBuf;
 
-use anyhow::Result;
-use serde::Serialize;
+use anyhow::{Context as _, Result};
+use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
-pub use stopped::StoppedCall;
+pub use entry::{ActionEntry, DecisionEntry, Entry, RuleEntry};
+pub use mask::masked;
+pub use objected::subject;
+pub use reader::{Deliveries, Entries};
 
-use crate::decision::{Decision, Judgement, Verdict, Waiver};
-use crate::event::{Event, Kind};
+use crate::decision::{Decision, Judgement, Verdict};
+use crate::event::{Context, Event, Request};
 use crate::places::Places;
-use crate::policy::Mode;
-use lines::Lines;
+use entry::VERSION;
 
-const VERSION: u32 = 1;
-
-const ROTATE_AT_BYTES: u64 = 32 << 20;
 /// Names come from the payload, where they can have any length.
 const MAX_NAME_BYTES: usize = 200;
 
-#[derive(Serialize)]
-struct Line<'a> {
-    version: u32,
-    time: String,
-    agent: &'a str,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    session: Option<&'a str>,
-    event: Kind,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    tool: Option<&'a str>,
-    /// The same for each delivery of one call.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    call: Option<&'a str>,
-    verdict: Verdict,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    fault: Option<&'static str>,
-    rules: Vec<RuleLine<'a>>,
-}
-
-#[derive(Serialize)]
-struct RuleLine<'a> {
-    name: &'a str,
-    mode: Mode,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    digest: Option<String>,
-    verdict: Verdict,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    findings: Vec<&'a str>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    failure: Option<&'static str>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    waiver: Option<Waiver>,
-    fuel: u64,
-}
-
-impl<'a> From<&'a Judgement> for RuleLine<'a> {
-    fn from(judgement: &'a Judgement) -> Self {
-        let mut findings: Vec<&str> =
-            judgement.findings().iter().map(|finding| finding.id.as_str()).collect();
-        findings.sort_unstable();
-        findings.dedup();
-        Self {
-            name: &judgement.rule,
-            mode: judgement.mode,
-            digest: judgement.digest.map(|digest| digest.to_string()),
-            verdict: judgement.verdict(),
-            findings,
-            failure: judgement.outcome.as_ref().err().map(|(failure, _)| failure.label()),
-            waiver: judgement.waiver,
-            fuel: judgement.usage.fuel,
-        }
-    }
-}
-
 pub fn path(places: &Places) -> Option<PathBuf> {
     places.state.as_ref().map(|state| state.join("journal.jsonl"))
+}
+
+/// Every entry that is still kept, oldest first. With no journal yet, there are none.
+pub fn read(places: &Places) -> Result<Entries> {
+    Entries::open(path(places).context("HOME is not set")?)
 }
 
 pub fn record(event: &Event, decision: &Decision) -> Result<()> {
@@ -86,35 +42,104 @@ pub fn record(event: &Event, decision: &Decision) -> Result<()> {
         return Ok(());
     }
     let context = &event.context;
-    let line = Line {
+    let strictest = decision.judgements.iter().map(Judgement::verdict).max().unwrap_or_default();
+    let observed_id =
+        || (strictest.stops() && decision.fault.is_none()).then(|| event.fingerprint()).flatten();
+    let id = decision.allowable.clone().or_else(observed_id);
+    let entry = DecisionEntry {
         version: VERSION,
-        time: humantime::format_rfc3339_millis(context.time).to_string(),
-        agent: context.agent,
-        session: context.session.as_deref().map(shortened),
+        time: context.time,
+        agent: context.agent.to_owned(),
+        session: context.session.as_deref().map(session_name),
+        project: context.project.root.clone(),
         event: event.kind,
-        tool: event.tool.as_ref().map(|tool| shortened(&tool.name)),
-        call: event.call_id.as_deref().map(shortened),
+        tool: event.tool.as_ref().map(|tool| tool_name(&tool.name)),
+        call: call(event),
         verdict: decision.answer.verdict,
-        fault: decision.fault.as_ref().map(|fault| fault.label()),
-        rules: decision.judgements.iter().map(Into::into).collect(),
+        fault: decision.fault.as_ref().map(|fault| fault.label().to_owned()),
+        subject: (strictest > Verdict::Pass).then(|| subject(event)).flatten(),
+        rules: decision
+            .judgements
+            .iter()
+            .map(|judgement| rule_entry(judgement, event, id.is_some()))
+            .collect(),
+        id,
     };
-    append(&context.places, &line)?;
-    StoppedCall::record(event, decision, &line.time)
+    append(&context.places, &Entry::Decision(entry))
 }
 
 /// Records what a person did: `trust`, `allow`, `pause` and their like.
-pub fn record_action(context: &crate::event::Context, action: &str, subject: &str) -> Result<()> {
-    let time = humantime::format_rfc3339_millis(context.time).to_string();
-    append(
-        &context.places,
-        &serde_json::json!({ "version": VERSION, "time": time, "action": action, "subject": subject }),
-    )
+pub fn record_action(context: &Context, action: &str, subject: &str) -> Result<()> {
+    let entry = ActionEntry {
+        version: VERSION,
+        time: context.time,
+        action: action.to_owned(),
+        project: context.project.root.clone(),
+        subject: subject.to_owned(),
+    };
+    append(&context.places, &Entry::Action(entry))
 }
 
-fn append(places: &Places, line: &impl Serialize) -> Result<()> {
-    Lines::at(path(places), ROTATE_AT_BYTES)?.append(line)
+/// A session's id as the journal has it. One that could be a credential is hashed.
+pub fn session_name(id: &str) -> String {
+    let is_uuid = id.split('-').map(str::len).eq([8, 4, 4, 4, 12])
+        && id.bytes().all(|byte| byte == b'-' || byte.is_ascii_hexdigit());
+    if is_uuid || (id.len() <= MAX_NAME_BYTES && masked(id) == id) {
+        id.to_owned()
+    } else {
+        hex::encode(xxh3_64(id.as_bytes()).to_be_bytes())
+    }
 }
 
-fn shortened(name: &str) -> &str {
-    &name[..name.floor_char_boundary(MAX_NAME_BYTES)]
+pub fn tool_name(name: &str) -> String {
+    if name.len() <= 12 && name.bytes().all(|byte| byte.is_ascii_alphabetic()) {
+        return name.to_owned();
+    }
+    let mut name = masked(name);
+    name.truncate(name.floor_char_boundary(MAX_NAME_BYTES));
+    name
+}
+
+/// A hash, since an agent's id for a call cannot be told from a credential.
+fn call(event: &Event) -> Option<String> {
+    // Calls that are made together can share a time stamp.
+    let what = match &event.request {
+        _ if event.call_id.is_some() => "",
+        Request::Shell(text) | Request::Patch(text) => text,
+        Request::Files(files) if !files.is_empty() => &files[0].path,
+        _ => event.tool.as_ref().map_or("", |tool| &tool.name),
+    };
+    let mark = event.call_id.as_ref().or(event.stamp.as_ref())?;
+    let parts = [event.context.session.as_deref().unwrap_or_default(), mark, what];
+    let hash = parts.iter().fold(0, |seed, part| xxh3_64_with_seed(part.as_bytes(), seed));
+    Some(hex::encode(hash.to_be_bytes()))
+}
+
+fn rule_entry(judgement: &Judgement, event: &Event, allowable: bool) -> RuleEntry {
+    let mut findings: Vec<&str> = judgement.findings().iter().map(|finding| finding.id.as_str()).collect();
+    findings.sort_unstable();
+    findings.dedup();
+    RuleEntry {
+        name: judgement.rule.clone(),
+        mode: judgement.mode,
+        locked: judgement.locked,
+        digest: judgement.digest.map(|digest| digest.to_string()),
+        verdict: judgement.verdict(),
+        findings: findings.into_iter().map(str::to_owned).collect(),
+        failure: judgement.outcome.as_ref().err().map(|(failure, _)| failure.label().to_owned()),
+        waiver: judgement.waiver,
+        fuel: judgement.usage.fuel,
+        fuel_limit: judgement.usage.fuel_limit,
+        requests: judgement.requests.counts().map(|(name, count)| (name.to_owned(), count)).collect(),
+        refused: judgement.requests.refused,
+        exceptions: if allowable { objected::exceptions(judgement, event) } else { Vec::new() },
+    }
+}
+
+fn append(places: &Places, entry: &Entry) -> Result<()> {
+    let path = path(places).context("HOME is not set")?;
+    let mut line = Vec::with_capacity(512);
+    serde_json::to_writer(&mut line, entry)?;
+    line.push(b'\n');
+    lines::append(&path, &line).with_context(|| format!("cannot write {}", path.display()))
 }

@@ -104,9 +104,9 @@ fn an_unreadable_stop_does_not_loop() {
 }
 
 #[test]
-fn the_journal_has_a_line_for_each_decision_and_none_of_its_text() {
+fn the_journal_has_a_line_for_each_decision_and_no_text_of_one_that_passes() {
     let world = World::new();
-    world.bash("git reset --hard canary");
+    world.bash("git reset --hard");
     world.tool("Write", json!({ "file_path": "canary.txt", "content": "canary" }));
     world.prompt("canary");
     let journal = world.journal();
