@@ -72,6 +72,7 @@ impl Agent {
         }
         let mut event = Event::new(heading.kind, context);
         event.repeated_stop = heading.repeated_stop;
+        event.forgets_repeats = self.forgets_repeats;
         event.can_ask = self.can_ask;
         event
     }

@@ -22,6 +22,7 @@ pub static AGENT: Agent = Agent {
         ("AfterAgent", Kind::Stop),
         ("SessionEnd", Kind::SessionEnd),
     ],
+    forgets_repeats: true,
     start: Start::Variable("GEMINI_PROJECT_DIR"),
     tools: &[
         ("run_shell_command", "Bash", Shape::Shell { command: "command", directory: "dir_path directory" }),

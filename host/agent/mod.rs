@@ -51,6 +51,8 @@ pub struct Agent {
     pub events: &'static [(&'static str, Kind)],
     /// Whether it can put a question to the person. If not, asking denies.
     pub can_ask: bool,
+    /// Whether it stops saying that it was sent back once it has called a tool.
+    forgets_repeats: bool,
     /// Events that name a tool, but are no call to judge.
     other_tool_events: &'static [&'static str],
     start: Start,
@@ -82,6 +84,7 @@ impl Agent {
         name: "",
         events: &[],
         can_ask: false,
+        forgets_repeats: false,
         other_tool_events: &["PermissionRequest", "PermissionDenied", "PermissionResult"],
         start: Start::Payload,
         tools: &[],

@@ -23,10 +23,8 @@ pub struct Stops {
 
 impl Stops {
     pub fn of(event: &Event) -> Option<Self> {
-        (event.kind == Kind::Stop && !event.trial).then(|| Self {
-            path: session_directory(event).map(|directory| directory.join("stops.json")),
-            repeated: event.repeated_stop,
-        })
+        (event.kind == Kind::Stop && !event.trial)
+            .then(|| Self { path: event.blocked_stops_path(), repeated: event.repeated_stop })
     }
 
     /// Whether the previous stop was blocked.

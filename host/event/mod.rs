@@ -11,6 +11,7 @@ pub mod patch;
 pub mod path;
 
 use std::collections::BTreeMap;
+use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
 use anyhow::{Result, anyhow};
@@ -82,6 +83,8 @@ pub struct Event {
     pub request: Request,
     pub prompt: Option<Arc<str>>,
     pub repeated_stop: bool,
+    /// Whether the agent may leave `repeated_stop` unset although it was sent back.
+    pub forgets_repeats: bool,
     pub last_message: Option<Arc<str>>,
     pub arguments: Vec<String>,
     /// The size of the payload in bytes. A rule's budget grows with it.
@@ -134,6 +137,7 @@ impl Event {
             request: Request::Nothing,
             prompt: None,
             repeated_stop: false,
+            forgets_repeats: false,
             last_message: None,
             arguments: Vec::new(),
             size: 0,
@@ -151,6 +155,18 @@ impl Event {
     pub fn actions(&self) -> Result<&Actions> {
         let actions = self.actions.get_or_init(|| self.work_out().map_err(|error| format!("{error:#}")));
         actions.as_ref().map_err(|cause| anyhow!("{cause}"))
+    }
+
+    /// The file that exists while this session's latest stop was a blocked one.
+    pub fn blocked_stops_path(&self) -> Option<PathBuf> {
+        let directory = self.context.places.session_directory(self.context.session.as_deref());
+        directory.map(|directory| directory.join("stops.json"))
+    }
+
+    /// Whether this is a stop, and the agent was sent back from its previous one.
+    pub fn is_repeated_stop(&self) -> bool {
+        let on_record = || self.blocked_stops_path().is_some_and(|path| path.exists());
+        self.repeated_stop || (self.kind == Kind::Stop && self.forgets_repeats && on_record())
     }
 
     /// What is the same each time that this tool call or prompt is made, and for no other.

@@ -347,7 +347,7 @@ impl wit::HostEvent for Call {
     }
 
     fn is_repeated_stop(&mut self, _: EventHandle) -> Result<bool> {
-        self.of_event(|event| event.repeated_stop)
+        self.of_event(|event| event.is_repeated_stop())
     }
 
     fn arguments(&mut self, _: EventHandle) -> Result<Vec<String>> {

@@ -246,6 +246,23 @@ fn direct_api_maps_its_tools() {
 }
 
 #[test]
+fn a_rule_knows_a_repeated_stop_although_gemini_does_not_mark_it() {
+    let rule = std::fs::read(repository_path("tests/guests/deny-first-stop.wasm")).unwrap();
+    let world = World::new().with_guest(&rule, "");
+    let mut payload = captured(&world, "gemini/after-agent.json");
+    assert_eq!(payload["stop_hook_active"], false);
+    for attempt in 0..4 {
+        payload["timestamp"] = json!(format!("2027-01-02T09:00:0{attempt}.000Z"));
+        let reply = world.hook_of("gemini", &payload);
+        if attempt % 2 == 0 {
+            assert_eq!(reply.json()["decision"], "deny");
+        } else {
+            reply.is_silent();
+        }
+    }
+}
+
+#[test]
 fn a_stop_that_is_delivered_twice_is_counted_once() {
     let world = World::new().with_guest(&Guest::finding(DENY, "keep going").on(&["stop"]).build(), "");
     let mut payload = captured(&world, "copilot/stop.json");
