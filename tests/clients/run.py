@@ -1,11 +1,36 @@
 """Run the real agents' scenarios (test_*.py) with no network. `cargo xtask agents` calls this."""
 
 import argparse
+import io
+import multiprocessing
 import os
+import time
 import unittest
+from collections.abc import Iterator
 from pathlib import Path
 
 from harness import isolation, scratch
+
+# An agent spends much of its session waiting, so more of them than cores keep a small machine busy.
+AT_ONCE = 3
+
+suites: dict[str, unittest.TestSuite] = {}
+"""By class, since a class's tests share their sessions. The forked workers inherit this."""
+
+
+def tests_in(suite: unittest.TestSuite) -> Iterator[unittest.TestCase]:
+    for member in suite:
+        yield from tests_in(member) if isinstance(member, unittest.TestSuite) else [member]
+
+
+def run_suite(name: str) -> bool:
+    details, started = io.StringIO(), time.monotonic()
+    result = unittest.TextTestRunner(details, verbosity=2).run(suites[name])
+    outcome = "ok" if result.wasSuccessful() else f"FAILED\n{details.getvalue()}"
+    print(
+        f"{name:<34} {result.testsRun:>2} tests {time.monotonic() - started:>4.0f} s  {outcome}", flush=True
+    )
+    return result.wasSuccessful()
 
 
 def main() -> None:
@@ -21,10 +46,14 @@ def main() -> None:
 
     loader = unittest.TestLoader()
     loader.testNamePatterns = [f"*{options.only}*"]
-    result = unittest.TextTestRunner(verbosity=2).run(loader.discover(str(Path(__file__).parent)))
-    if not result.testsRun:
+    for test in tests_in(loader.discover(str(Path(__file__).parent))):
+        suites.setdefault(type(test).__name__, unittest.TestSuite()).addTest(test)
+    if not suites:
         raise SystemExit(f"no scenario's name contains {options.only!r}")
-    raise SystemExit(not result.wasSuccessful())
+    with multiprocessing.get_context("fork").Pool(AT_ONCE) as workers:
+        passed = workers.map(run_suite, suites, chunksize=1)
+    if not all(passed):
+        raise SystemExit(f"{passed.count(False)} of {len(passed)} suites failed")
 
 
 if __name__ == "__main__":

@@ -1,5 +1,5 @@
 """Drives real agents against a scripted model.
 
-Every agent shares `isolation`, `scratch`, `script` and `server`. Each has a driver of its own, such as
-`claude_code`, which knows its command line and its model's API.
+`isolation`, `scratch`, `script` and `server` are the same for every agent. Each module in `apis` plays a
+script over one model API, and each in `drivers` knows one agent's command line, tools and plugins.
 """

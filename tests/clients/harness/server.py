@@ -1,4 +1,4 @@
-"""A stand-in for a model's HTTP API, on a free loopback port. A driver supplies the answers."""
+"""A stand-in for a model's HTTP API, on a free loopback port. A module of `apis` supplies the answers."""
 
 import json
 import threading
@@ -23,8 +23,14 @@ def json_response(body: Json) -> Response:
 
 
 def event_stream(events: Iterable[Json]) -> Response:
+    """Server-sent events, each named after its `type`."""
     frames = (f"event: {event['type']}\ndata: {json.dumps(event)}\n\n" for event in events)
     return Response("text/event-stream", "".join(frames))
+
+
+def data_stream(items: Iterable[str]) -> Response:
+    """Server-sent events with no names."""
+    return Response("text/event-stream", "".join(f"data: {item}\n\n" for item in items))
 
 
 @contextmanager

@@ -1,0 +1,1 @@
+"""One driver for each agent. `base` has what they share."""
