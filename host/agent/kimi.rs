@@ -34,6 +34,11 @@ fn adapt(payload: &mut Payload) {
     if payload.is("Stop") && payload.text("agent_id").is_some_and(|agent| agent != "main") {
         payload.set("hook_event_name", "SubagentStop");
     }
+    // A stop has no id or time stamp, so its place in the session tells a second delivery from a new stop.
+    if let (true, Some(turn), Some(step)) = (payload.is("Stop"), payload.get("turn_id"), payload.get("step"))
+    {
+        payload.set("tool_use_id", format!("{turn}.{step}"));
+    }
     mark_success(payload);
 }
 

@@ -263,6 +263,17 @@ fn a_rule_knows_a_repeated_stop_although_gemini_does_not_mark_it() {
 }
 
 #[test]
+fn a_stop_that_kimi_delivers_twice_is_known_by_its_turn() {
+    let world = World::new().with_guest(&Guest::finding(DENY, "keep going").on(&["stop"]).build(), "");
+    let mut payload = captured(&world, "kimi/stop.json");
+    for turn in [0, 0, 1, 1] {
+        payload["turn_id"] = json!(turn);
+        world.hook_of("kimi", &payload).exits(2, "keep going");
+    }
+    assert_eq!(world.journal().len(), 2);
+}
+
+#[test]
 fn a_stop_that_is_delivered_twice_is_counted_once() {
     let world = World::new().with_guest(&Guest::finding(DENY, "keep going").on(&["stop"]).build(), "");
     let mut payload = captured(&world, "copilot/stop.json");
