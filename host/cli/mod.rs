@@ -1,5 +1,6 @@
 //! The command line: one file for each subcommand.
 
+mod add;
 mod allow;
 mod check;
 mod confirm;
@@ -11,8 +12,10 @@ mod invoke;
 mod large_input;
 mod output;
 mod pause;
+mod pin;
 mod plugins;
 mod policy_edit;
+mod remove;
 mod rule_build;
 mod rule_test;
 mod rules;
@@ -66,6 +69,10 @@ enum Command {
     Allow(allow::Arguments),
     /// Have the rules only observe, for a time
     Pause(pause::Arguments),
+    /// Review a rule from a file, a web address or a registry, and pin it in a policy
+    Add(add::Arguments),
+    /// Take an added rule out of its policy
+    Remove(remove::Arguments),
     /// Run a rule's own command
     Invoke(invoke::Arguments),
     /// Build and test a rule of your own
@@ -121,6 +128,8 @@ fn run(command: Command) -> Result<u8> {
         Command::Trust(arguments) => trust::run(&arguments),
         Command::Allow(arguments) => allow::run(&arguments),
         Command::Pause(arguments) => pause::run(&arguments),
+        Command::Add(arguments) => add::run(&arguments),
+        Command::Remove(arguments) => remove::run(&arguments),
         Command::Invoke(arguments) => invoke::run(&arguments),
 
         Command::Rule(RuleCommand::Build(arguments)) => rule_build::run(&arguments),

@@ -42,7 +42,7 @@ pub fn run(arguments: &Arguments) -> Result<u8> {
     Ok(rules.iter().any(|rule| rule.mode != Mode::Off && rule.program.is_err()).into())
 }
 
-fn manifest(rule: &Rule) -> Option<Manifest> {
+pub fn manifest(rule: &Rule) -> Option<Manifest> {
     let bytes = rule.source.read_exactly(rule.program.as_ref().ok()?.digest).ok()?;
     Component::read(&bytes).ok().map(|component| component.manifest)
 }

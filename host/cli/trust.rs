@@ -126,7 +126,7 @@ fn describe(policy: &Policy, news: &[(&String, Vec<&String>)], running: &[&str])
     text + "\n"
 }
 
-fn change(context: &Context, action: &'static str, change: impl FnOnce(&mut Trust)) -> Result<()> {
+pub fn change(context: &Context, action: &'static str, change: impl FnOnce(&mut Trust)) -> Result<()> {
     let path = TrustStore::path(&context.places).context("HOME is not set")?;
     TrustStore::update(&path, |store| {
         change(store.0.entry(context.project.identity()).or_default());

@@ -218,6 +218,9 @@ pub(super) fn remedy(failure: &Failure, rule: &Rule, policy: &Policy) -> String 
             .to_owned();
     }
     let (action, key) = match failure {
+        Failure::Load(_) if rule.source.is_remote() && rule.program.is_err() => {
+            ("run `hookward update --pinned`, to fetch what is pinned".to_owned(), "source".to_owned())
+        }
         Failure::Exceeded(limit, _) => {
             (format!("raise `limits.{}`", limit.key()), format!("limits.{}", limit.key()))
         }

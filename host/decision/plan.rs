@@ -40,7 +40,11 @@ pub fn load(context: &Context, sandbox: &Sandbox) -> Result<Policy> {
         policy.inputs.iter().flat_map(|(_, identity)| identity).all(|file| file.settled_by(started));
     // A failure may be a passing one, such as a compiler that could not start.
     let sound = policy.rules.iter().all(|rule| {
-        rule.mode == Mode::Off || rule.program.is_ok() || matches!(rule.standing, Standing::Waiting(_))
+        let unfetched = || rule.source.is_remote() && rule.source.file().is_none_or(|file| !file.exists());
+        rule.mode == Mode::Off
+            || rule.program.is_ok()
+            || unfetched()
+            || matches!(rule.standing, Standing::Waiting(_))
     });
     policy.lasts = settled && sound;
     if let Some(cache) = sandbox.cache().filter(|_| policy.lasts) {

@@ -6,7 +6,7 @@ use serde::{Deserialize, Deserializer, de};
 use toml::Spanned;
 
 use super::{Exception, Mode};
-use crate::rule::Grant;
+use crate::rule::{Grant, Triggers};
 use crate::units::{Size, Time};
 
 pub const VERSION: u32 = 1;
@@ -45,6 +45,7 @@ pub struct RuleTable {
     pub mode: Setting<Mode>,
     pub source: Setting<String>,
     pub sha256: Setting<String>,
+    pub triggers: Setting<Triggers>,
     #[serde(rename = "use")]
     pub like: Setting<String>,
     pub grant: Setting<GrantEntry>,

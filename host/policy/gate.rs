@@ -11,7 +11,7 @@ use super::layer::Document;
 use super::merge::{Draft, Merged};
 use super::resolve::Resolver;
 use super::trust::{Terms, Trust};
-use super::{Layer, Limit, Limits, Mode, Rule, Settings};
+use super::{Layer, Limit, Limits, Mode, Program, Rule, Settings};
 use crate::rule::Source;
 
 /// Each costs a compilation, which anyone whose repository is cloned could otherwise order in bulk.
@@ -88,6 +88,9 @@ impl Gate<'_> {
         if draft.source != earlier.source || draft.sha256 != earlier.sha256 {
             asked.extend(identity(&after, draft));
         }
+        if draft.pinned_triggers != earlier.pinned_triggers {
+            asked.insert(term("triggers", &serde_json::to_value(&draft.pinned_triggers)?));
+        }
         if !self.admits(name, asked, earlier.locked) {
             let mut kept = earlier.clone();
             if draft.mode > earlier.mode {
@@ -123,6 +126,8 @@ impl Gate<'_> {
         let raised = |limit| draft.limits.get(limit) > Limits::default().get(limit);
         let reason = match &draft.source {
             Source::File(path) if !document.encloses(path) => "its source lies outside the project",
+            // Also when it is in the store, where another project may have put it.
+            Source::Remote { .. } => "its source is remote",
             _ if !rule.grants.is_empty() => "it has grants",
             _ if Limit::ALL.into_iter().any(raised) => "it has a raised limit",
             _ if *untrusted > MAX_UNTRUSTED_RULES => "the project adds more than eight rules",
@@ -170,10 +175,10 @@ fn terms(rule: &Rule) -> Terms {
 
 /// Which code a rule is. The path is left out, since it differs between work trees.
 fn identity(rule: &Rule, draft: &Draft) -> Terms {
-    let digest = rule
-        .program
-        .as_ref()
-        .map_or_else(|_| "none: it will not load".to_owned(), |program| program.digest.to_string());
+    let digest = match (&draft.source, &rule.program) {
+        (Source::Remote { digest, .. }, _) | (_, Ok(Program { digest, .. })) => digest.to_string(),
+        _ => "none: it will not load".to_owned(),
+    };
     match &draft.source {
         Source::BuiltIn(name) if draft.sha256.is_none() => [term("use", &name.as_str().into())].into(),
         _ => [term("source", &draft.spelled_source.as_str().into()), format!("sha256 = {digest}")].into(),

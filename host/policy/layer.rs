@@ -12,6 +12,7 @@ use super::file::{PolicyFile, VERSION, Versioned};
 use super::trust::{Trust, TrustStore};
 use crate::event::{Project, path};
 use crate::places::Places;
+use crate::rule::{Digest, Source, Store};
 use crate::stored::{self, Identity, Record};
 use crate::text;
 
@@ -99,12 +100,14 @@ pub struct Layers {
     pub(super) files: BTreeMap<Layer, PathBuf>,
     pub(super) inputs: Vec<(PathBuf, Option<Identity>)>,
     pub(super) trust: Trust,
+    pub(super) store: Store,
+    pub(super) offered: BTreeMap<Digest, Source>,
 }
 
 impl Layers {
     /// The built-in, system and user layers, and what is trusted of `project`.
     pub fn without_project(places: &Places, project: &Project) -> Result<Self> {
-        let mut layers = Self::default();
+        let mut layers = Self { store: Store::of(places), ..Self::default() };
         layers.documents.push(Document::parse(Layer::BuiltIn, None, BUILT_IN)?);
         layers.add_file(Layer::System, places.system_policy.clone())?;
         if let Some(user) = places.user_policy() {
@@ -134,6 +137,21 @@ impl Layers {
     /// Takes the project to be trusted with all that it asks, and returns what really is.
     pub fn assume_trust(&mut self) -> Trust {
         std::mem::replace(&mut self.trust, Trust::complete())
+    }
+
+    /// Takes the file of `layer` to have this text.
+    pub fn suppose(&mut self, layer: Layer, path: &Path, text: &str) -> Result<()> {
+        anyhow::ensure!(text.len() as u64 <= MAX_POLICY_BYTES, "{} would be over 1 MiB", path.display());
+        self.documents.retain(|document| document.layer != layer);
+        self.documents.push(Document::parse(layer, Some(path.to_owned()), text)?);
+        self.documents.sort_by_key(|document| document.layer);
+        self.files.insert(layer, path.to_owned());
+        Ok(())
+    }
+
+    /// Takes this component to be in place for any rule that pins its digest.
+    pub fn offer(&mut self, component: &[u8]) {
+        self.offered.insert(Digest::of(component), Source::Offered(component.into()));
     }
 
     /// A policy of this text alone, as if the user had saved it at `path`.

@@ -11,13 +11,14 @@ use super::file::{Ask, GrantEntry, RuleTable};
 use super::gate::Standing;
 use super::layer::Document;
 use super::{Exception, Layer, Limits, Mode, Origin, Origins, Settings};
-use crate::rule::{self, BUILT_IN, Digest, Grant, Source};
+use crate::rule::{self, BUILT_IN, Digest, Grant, Source, Store, Triggers};
 use crate::text;
 
 #[derive(Debug, Default, Clone)]
 pub struct Merged {
     pub settings: Settings,
     pub rules: BTreeMap<String, Draft>,
+    pub store: Store,
 }
 
 /// A rule's settings, not yet held against its manifest.
@@ -28,6 +29,8 @@ pub struct Draft {
     /// As the policy has it, which is the same in every work tree.
     pub spelled_source: String,
     pub sha256: Option<Digest>,
+    /// Stand in for the manifest's until a remote rule is fetched.
+    pub pinned_triggers: Option<Triggers>,
     pub grant: Grant,
     /// Once a layer grants what is `"requested"`: what later layers lay over that.
     pub grant_over_requested: Option<Grant>,
@@ -88,9 +91,11 @@ impl Merged {
                 let model =
                     self.rules.get(like.get_ref()).ok_or_else(|| document.fault(like, self.unknown(like)))?;
                 (draft.source, draft.sha256) = (model.source.clone(), model.sha256);
+                draft.pinned_triggers.clone_from(&model.pinned_triggers);
                 draft.spelled_source.clone_from(&model.spelled_source);
                 draft.origins.insert("source".to_owned(), document.origin(like));
             }
+            draft.lay_source(table, document, &self.store)?;
             draft.lay(table, document)?;
             self.rules.insert(name.get_ref().clone(), draft);
         }
@@ -127,6 +132,7 @@ impl Merged {
             source: Source::BuiltIn(name.get_ref().clone()),
             spelled_source: name.get_ref().clone(),
             sha256: None,
+            pinned_triggers: None,
             grant: Grant::default(),
             grant_over_requested: None,
             skippable: false,
@@ -142,6 +148,47 @@ impl Merged {
 }
 
 impl Draft {
+    fn lay_source(&mut self, table: &RuleTable, document: &Document, store: &Store) -> Result<()> {
+        let mut taker = Taker { document, origins: &mut self.origins };
+        if let Some(sha256) = &table.sha256 {
+            let pinned = taker.note("sha256".into(), sha256).parse();
+            let pinned = pinned.map_err(|error| document.fault(sha256, error))?;
+            (self.sha256, self.pinned_triggers) = (Some(pinned), None);
+            if let Source::Remote { digest, .. } = &mut self.source {
+                *digest = pinned;
+            }
+        }
+        if let Some(source) = &table.source {
+            if table.like.is_some() {
+                return Err(document.fault(source, "a rule has either `source` or `use`"));
+            }
+            let spelled = taker.note("source".into(), source);
+            let directory = document.path.as_deref().and_then(Path::parent).unwrap_or(Path::new("/"));
+            self.source = match (spelled.split_once("://"), table.sha256.as_ref().and(self.sha256)) {
+                (None, _) => Source::File(directory.join(spelled)),
+                (Some(("https" | "http" | "oci", _)), Some(digest)) => {
+                    Source::Remote { address: spelled.clone(), digest, store: store.clone() }
+                }
+                (Some(("https" | "http" | "oci", _)), None) => {
+                    return Err(document
+                        .fault(source, "a remote `source` needs a `sha256`, as `hookward add` writes"));
+                }
+                _ => return Err(document.fault(source, "`source` must be a file, https://... or oci://...")),
+            };
+            self.spelled_source.clone_from(spelled);
+            self.pinned_triggers = None;
+        }
+        if let Some(entry) = &table.triggers {
+            let triggers = taker.note("triggers".into(), entry);
+            if triggers.is_empty() || table.source.is_none() || !self.source.is_remote() {
+                return Err(document.fault(entry, "`triggers` goes with a remote `source`, and is not empty"));
+            }
+            triggers.check().map_err(|error| document.fault(entry, error.context("triggers")))?;
+            self.pinned_triggers = Some(triggers.clone());
+        }
+        Ok(())
+    }
+
     fn lay(&mut self, table: &RuleTable, document: &Document) -> Result<()> {
         let mut taker = Taker { document, origins: &mut self.origins };
         self.mode = *taker.take("mode", &table.mode).unwrap_or(&self.mode);
@@ -160,22 +207,6 @@ impl Draft {
                     self.grant_over_requested.as_mut().unwrap_or(&mut self.grant).overlay(grant);
                 }
             }
-        }
-        if let Some(source) = &table.source {
-            if table.like.is_some() {
-                return Err(document.fault(source, "a rule has either `source` or `use`"));
-            }
-            let spelled = taker.note("source".into(), source);
-            if spelled.contains("://") {
-                return Err(document.fault(source, "`source` must be a file, relative to this policy"));
-            }
-            let directory = document.path.as_deref().and_then(Path::parent).unwrap_or(Path::new("/"));
-            self.source = Source::File(directory.join(spelled));
-            self.spelled_source.clone_from(spelled);
-        }
-        if let Some(sha256) = &table.sha256 {
-            let digest = taker.note("sha256".into(), sha256).parse();
-            self.sha256 = Some(digest.map_err(|error| document.fault(sha256, error))?);
         }
         if let Some(entries) = taker.take("except", &table.except) {
             self.exceptions =

@@ -16,10 +16,10 @@ use crate::text;
 impl Policy {
     /// Merges and checks the layers. A rule that will not load is kept, as one that fails.
     pub fn new(layers: Layers) -> Result<Self> {
-        let Layers { documents, files, inputs, trust } = layers;
-        let mut resolver = Resolver { files, inputs, components: Vec::new() };
+        let Layers { documents, files, inputs, trust, store, offered } = layers;
+        let mut resolver = Resolver { files, inputs, offered, components: Vec::new() };
         let mut gate = Gate { resolver: &mut resolver, trust: &trust, loosenings: Default::default() };
-        let mut merged = Merged::default();
+        let mut merged = Merged { store, ..Merged::default() };
         for document in &documents {
             gate.lay(&mut merged, document)?;
         }
@@ -58,17 +58,21 @@ type Pinned = (Source, Option<Digest>);
 pub(super) struct Resolver {
     files: BTreeMap<Layer, PathBuf>,
     inputs: Vec<(PathBuf, Option<Identity>)>,
+    offered: BTreeMap<Digest, Source>,
     components: Vec<(Pinned, Result<Component, String>)>,
 }
 
 impl Resolver {
     pub fn rule(&mut self, name: &str, draft: &Draft) -> Result<Rule> {
-        let index = self.load((draft.source.clone(), draft.sha256));
+        let source =
+            draft.sha256.and_then(|digest| self.offered.get(&digest)).unwrap_or(&draft.source).clone();
+        let index = self.load((source.clone(), draft.sha256));
+        let unknown = || Triggers::on(&[Kind::PreTool, Kind::SessionStart]);
         let component = &self.components[index].1;
         let mut rule = Rule {
             name: name.to_owned(),
             mode: draft.mode,
-            source: draft.source.clone(),
+            source,
             config: serde_json::to_string(&draft.config)?,
             limits: draft.limits,
             exceptions: draft.exceptions.iter().map(|(exception, _)| bare(exception, name)).collect(),
@@ -78,7 +82,7 @@ impl Resolver {
             standing: draft.standing.clone(),
             origin: draft.origin,
             origins: draft.origins.clone(),
-            triggers: vec![Triggers::on(&[Kind::PreTool, Kind::SessionStart])],
+            triggers: vec![draft.pinned_triggers.clone().unwrap_or_else(unknown)],
             program: component.as_ref().map(Into::into).map_err(Clone::clone),
         };
         if let Ok(Component { manifest, .. }) = component {
@@ -101,8 +105,8 @@ impl Resolver {
             return index;
         }
         let (source, sha256) = &pinned;
-        if let Source::File(path) = source {
-            self.inputs.push((path.clone(), Identity::at(path)));
+        if let Some(path) = source.file() {
+            self.inputs.push((path.clone(), Identity::at(&path)));
         }
         let bytes = sha256.map_or_else(|| source.read(), |digest| source.read_exactly(digest));
         let component = bytes.and_then(|bytes| Component::read(&bytes).with_context(|| source.to_string()));

@@ -76,6 +76,10 @@ impl Trust {
         versions.drain(..versions.len().saturating_sub(KEPT_VERSIONS));
     }
 
+    pub fn forget(&mut self, rule: &str) {
+        self.accepted.remove(rule);
+    }
+
     fn versions(&self, rule: &str) -> impl Iterator<Item = &Terms> + use<'_> {
         self.accepted.get(rule).into_iter().flatten()
     }

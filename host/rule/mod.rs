@@ -3,11 +3,14 @@
 mod component;
 mod grants;
 mod manifest;
+mod store;
+mod summary;
 mod triggers;
 
 use std::borrow::Cow;
 use std::fmt;
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
@@ -16,6 +19,8 @@ use sha2::{Digest as _, Sha256};
 pub use component::Component;
 pub use grants::{CAPABILITIES, CommandGrant, Grant, Grants, PortGrant};
 pub use manifest::{Manifest, check_name};
+pub use store::Store;
+pub use summary::{Difference, Summary};
 pub use triggers::{Trigger, Triggers, check_glob, path_matches, text_matches};
 
 use crate::stored;
@@ -30,6 +35,14 @@ pub static BUILT_IN: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/buil
 pub enum Source {
     BuiltIn(String),
     File(PathBuf),
+    /// Published at an address, and read only from the store.
+    Remote {
+        address: String,
+        digest: Digest,
+        store: Store,
+    },
+    /// Not yet written anywhere: a person is deciding on it.
+    Offered(Arc<[u8]>),
 }
 
 impl Source {
@@ -44,7 +57,25 @@ impl Source {
                     stored::read(path, MAX_COMPONENT_BYTES).with_context(|| format!("cannot read {self}"))?;
                 Ok(bytes.with_context(|| format!("{self} is missing"))?.into())
             }
+            Self::Remote { .. } => {
+                let file = self.file().filter(|file| file.exists());
+                Self::File(file.with_context(|| format!("{self} has not been fetched"))?).read()
+            }
+            Self::Offered(bytes) => Ok(bytes.to_vec().into()),
         }
+    }
+
+    /// The file that it is read from.
+    pub fn file(&self) -> Option<PathBuf> {
+        match self {
+            Self::File(path) => Some(path.clone()),
+            Self::Remote { digest, store, .. } => store.path(*digest),
+            Self::BuiltIn(_) | Self::Offered(_) => None,
+        }
+    }
+
+    pub fn is_remote(&self) -> bool {
+        matches!(self, Self::Remote { .. })
     }
 
     /// Reads the component, which must be the one with this digest.
@@ -61,6 +92,8 @@ impl fmt::Display for Source {
         match self {
             Self::BuiltIn(_) => formatter.write_str("built-in"),
             Self::File(path) => path.display().fmt(formatter),
+            Self::Remote { address, .. } => formatter.write_str(address),
+            Self::Offered(_) => formatter.write_str("the component on offer"),
         }
     }
 }

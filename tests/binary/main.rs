@@ -1,5 +1,6 @@
 //! Tests that drive the real binary, each in a scratch home and project.
 
+mod add;
 mod agents;
 mod built_in_rules;
 mod cache;

@@ -174,6 +174,7 @@ fn store_path(rule: &str, source: Option<&Source>, context: &Context, scope: &st
             "project".to_owned()
         }
         Some(Source::File(_)) => "installed".to_owned(),
+        Some(Source::Remote { .. } | Source::Offered(_)) => "fetched".to_owned(),
     };
     let directory = match scope {
         "project" => context.places.state.clone(),

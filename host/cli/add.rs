@@ -1,0 +1,61 @@
+//! `hookward add`: shows a rule, and pins it in a policy.
+
+use anyhow::{Context, Result, ensure};
+use clap::Args;
+
+use super::confirm::Confirmation;
+use super::pin::{Offer, Target};
+use crate::policy::Layer;
+use crate::rule::{self, Digest, Source};
+use crate::text::one_line;
+
+#[derive(Args)]
+pub struct Arguments {
+    /// A .wasm file, https://HOST/PATH or oci://HOST/REPOSITORY:TAG
+    source: String,
+    /// Add it to this project's policy, not to yours
+    #[arg(long)]
+    project: bool,
+    /// Its name in the policy [default: the one in its manifest]
+    #[arg(long)]
+    name: Option<String>,
+    /// Refuse it unless the component has this digest
+    #[arg(long, value_name = "DIGEST")]
+    sha256: Option<Digest>,
+    #[command(flatten)]
+    confirmation: Confirmation,
+}
+
+pub fn run(arguments: &Arguments) -> Result<u8> {
+    let context = super::here()?;
+    arguments.name.as_deref().map(rule::check_name).transpose()?;
+    let target = Target::open(&context, if arguments.project { Layer::Project } else { Layer::User })?;
+    let (policy, _) = target.policy(None)?;
+    let offer = obtain(arguments).context("cannot add the rule")?;
+    let name = arguments.name.as_ref().unwrap_or(&offer.component.manifest.name);
+    // A manifest chooses its own name, and must not take another rule's place by that.
+    if let Ok(rule) = policy.rule(name) {
+        let earlier = target.edit.setting(name, "source").filter(|_| rule.origin.layer == target.layer);
+        let earlier = earlier.with_context(|| {
+            format!("{} has a rule {name}; choose another name with --name", policy.locate(rule.origin))
+        })?;
+        ensure!(
+            arguments.name.is_some() || publisher(earlier) == publisher(&arguments.source),
+            "there is a rule {name} from {}; replace it with `--name {name}`, or choose another name",
+            one_line(earlier, 400)
+        );
+    }
+    target.pin(name, &offer, &arguments.confirmation)?;
+    Ok(0)
+}
+
+fn obtain(arguments: &Arguments) -> Result<Offer> {
+    let source = &arguments.source;
+    let bytes = Source::File(source.into()).read()?;
+    Offer::new(bytes.into_owned(), None, arguments.sha256).with_context(|| source.clone())
+}
+
+/// What the versions of one rule share: an address without its last part. Local files have none.
+fn publisher(source: &str) -> Option<&str> {
+    source.contains("://").then(|| source.rsplit_once('/').map_or(source, |(start, _)| start))
+}
