@@ -10,6 +10,7 @@ mod hook;
 mod install;
 mod invoke;
 mod large_input;
+mod manual;
 mod output;
 mod pause;
 mod pin;
@@ -25,7 +26,7 @@ mod trust;
 use std::ffi::OsStr;
 
 use anyhow::{Context as _, Result};
-use clap::{Parser, Subcommand, builder::PossibleValuesParser};
+use clap::{CommandFactory, Parser, Subcommand, builder::PossibleValuesParser};
 
 use crate::agent::{self, AGENTS, Agent};
 use crate::event::{Context, Project};
@@ -78,6 +79,10 @@ enum Command {
     /// Build and test a rule of your own
     #[command(subcommand)]
     Rule(RuleCommand),
+    /// Print the completion script for a shell
+    Completions { shell: clap_complete::Shell },
+    /// Print the manual page, as roff
+    Man,
 }
 
 #[derive(Subcommand)]
@@ -119,6 +124,8 @@ fn run(command: Command) -> Result<u8> {
     match command {
         Command::Hook { agent } => Ok(hook::run(Agent::named(&agent).context("unknown agent")?)),
         Command::Serve => serve::run(),
+        Command::Completions { shell } => manual::completions(shell, Command::command()),
+        Command::Man => manual::page(Command::command()),
         Command::Check(arguments) => check::run(&arguments),
         Command::Install(arguments) => install::install(&arguments),
         Command::Uninstall(selection) => install::uninstall(&selection),

@@ -65,3 +65,12 @@ fn the_readmes_denial_is_what_hookward_says() {
     let command = typed.strip_prefix("$ hookward check ").unwrap().trim_matches('\'');
     World::new().run(&["check", command]).exits(1, shown);
 }
+
+#[test]
+fn the_manual_and_the_completions_cover_the_subcommands() {
+    let world = World::new();
+    world.run(&["man"]).exits(0, ".TH hookward 1").exits(0, "hookward rule test").exits(0, "revoke");
+    for shell in ["bash", "zsh", "fish"] {
+        world.run(&["completions", shell]).exits(0, "doctor").exits(0, "revoke");
+    }
+}
