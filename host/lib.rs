@@ -24,6 +24,8 @@ mod handler;
 pub mod journal;
 pub mod places;
 pub mod policy;
+#[cfg(feature = "cli")]
+mod remote;
 pub mod rule;
 pub mod sandbox;
 #[cfg(feature = "cli")]

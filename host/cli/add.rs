@@ -51,11 +51,16 @@ pub fn run(arguments: &Arguments) -> Result<u8> {
 
 fn obtain(arguments: &Arguments) -> Result<Offer> {
     let source = &arguments.source;
+    if source.contains("://") {
+        return Offer::fetch(source, arguments.sha256);
+    }
     let bytes = Source::File(source.into()).read()?;
     Offer::new(bytes.into_owned(), None, arguments.sha256).with_context(|| source.clone())
 }
 
-/// What the versions of one rule share: an address without its last part. Local files have none.
+/// What the versions of one rule share: a web address's directory, or a repository. Local files have none.
 fn publisher(source: &str) -> Option<&str> {
-    source.contains("://").then(|| source.rsplit_once('/').map_or(source, |(start, _)| start))
+    let (start, last) = source.rsplit_once('/').filter(|_| source.contains("://"))?;
+    let repository = &source[..start.len() + 1 + last.find([':', '@']).unwrap_or(last.len())];
+    Some(if source.starts_with("oci://") { repository } else { start })
 }

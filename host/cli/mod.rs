@@ -17,10 +17,12 @@ mod plugins;
 mod policy_edit;
 mod remove;
 mod rule_build;
+mod rule_publish;
 mod rule_test;
 mod rules;
 mod serve;
 mod trust;
+mod update;
 
 use std::ffi::OsStr;
 
@@ -71,6 +73,8 @@ enum Command {
     Pause(pause::Arguments),
     /// Review a rule from a file, a web address or a registry, and pin it in a policy
     Add(add::Arguments),
+    /// Fetch newer builds of remote rules, and review what changed
+    Update(update::Arguments),
     /// Take an added rule out of its policy
     Remove(remove::Arguments),
     /// Run a rule's own command
@@ -86,6 +90,8 @@ enum RuleCommand {
     Build(rule_build::Arguments),
     /// Run a rule's cases in the sandbox
     Test(rule_test::Arguments),
+    /// Upload a built rule to an OCI registry
+    Publish(rule_publish::Arguments),
 }
 
 /// Runs the command line, and returns the exit code.
@@ -129,10 +135,12 @@ fn run(command: Command) -> Result<u8> {
         Command::Allow(arguments) => allow::run(&arguments),
         Command::Pause(arguments) => pause::run(&arguments),
         Command::Add(arguments) => add::run(&arguments),
+        Command::Update(arguments) => update::run(&arguments),
         Command::Remove(arguments) => remove::run(&arguments),
         Command::Invoke(arguments) => invoke::run(&arguments),
 
         Command::Rule(RuleCommand::Build(arguments)) => rule_build::run(&arguments),
+        Command::Rule(RuleCommand::Publish(arguments)) => rule_publish::run(&arguments),
         Command::Rule(RuleCommand::Test(arguments)) => rule_test::run(&arguments),
     }
 }

@@ -25,6 +25,11 @@ pub struct Offer {
 }
 
 impl Offer {
+    pub fn fetch(address: &str, pinned: Option<Digest>) -> Result<Self> {
+        let bytes = crate::remote::fetch(address, pinned)?;
+        Self::new(bytes, Some(address.to_owned()), None).with_context(|| one_line(address, 400))
+    }
+
     pub fn new(bytes: Vec<u8>, address: Option<String>, expected: Option<Digest>) -> Result<Self> {
         let found = Digest::of(&bytes);
         if let Some(expected) = expected {
@@ -36,7 +41,7 @@ impl Offer {
 
 /// The user's or the project's policy file, being edited.
 pub struct Target<'a> {
-    context: &'a Context,
+    pub context: &'a Context,
     pub layer: Layer,
     pub path: PathBuf,
     pub edit: PolicyEdit,
@@ -168,8 +173,18 @@ fn copy_name(name: &str, digest: Digest) -> String {
     format!("rules/{name}-{}.wasm", &digest.to_string()[..12])
 }
 
-/// Compiles the component, and prepares each rule that is on and runs it.
-pub fn try_out(context: &Context, policy: &Policy, digest: Digest) -> Result<(), Failure> {
+/// Puts fetched components into the store, if all of them work in `policy`.
+pub fn keep(context: &Context, policy: &Policy, offers: &[Offer]) -> Result<()> {
+    for Offer { component, .. } in offers {
+        if let Err(failure) = try_out(context, policy, component.digest) {
+            bail!("nothing was changed: rule {} {failure}", component.manifest.name);
+        }
+    }
+    offers.iter().try_for_each(|offer| Store::of(&context.places).put(&offer.bytes))
+}
+
+/// Compiles the component, and checks the config of each rule that is on and has it.
+fn try_out(context: &Context, policy: &Policy, digest: Digest) -> Result<(), Failure> {
     let sandbox = Sandbox::new(&context.places);
     for rule in &policy.rules {
         if rule.program.as_ref().is_ok_and(|program| program.digest == digest) {

@@ -6,9 +6,12 @@ use serde_json::json;
 
 use super::confirm::Confirmation;
 use super::output::{print, print_json};
+use super::pin::{self, Offer};
+use super::update;
 use crate::event::Context;
 use crate::journal;
 use crate::policy::{Layer, Layers, Mode, Policy, Trust, TrustStore};
+use crate::rule::Source;
 use crate::stored::Record;
 use crate::text::one_line;
 
@@ -52,12 +55,22 @@ pub fn run(arguments: &Arguments) -> Result<u8> {
 }
 
 fn review(arguments: &Arguments, context: &Context) -> Result<()> {
-    let (policy, trust) = as_if_trusted(context)?;
+    let (mut policy, trust) = as_if_trusted(context, &[])?;
+    let offers = if arguments.json { Vec::new() } else { fetch(&policy, &arguments.confirmation)? };
+    if !offers.is_empty() {
+        (policy, _) = as_if_trusted(context, &offers)?;
+    }
     let asked = &policy.loosenings.asked;
     if let Some(name) = arguments.dev.as_ref().filter(|name| !name.is_empty()) {
         policy.rule(name)?;
     }
-    let any_build = |name: &str| arguments.dev.as_ref().is_some_and(|dev| dev.is_empty() || dev == name);
+    // Any build of a remote rule would be any rule in the store.
+    let is_remote = |name: &str| {
+        policy.rule(name).is_ok_and(|rule| matches!(rule.source, Source::Remote { .. } | Source::Offered(_)))
+    };
+    let any_build = |name: &str| {
+        arguments.dev.as_ref().is_some_and(|dev| dev.is_empty() || dev == name) && !is_remote(name)
+    };
     let news: Vec<(&String, Vec<&String>)> =
         asked.iter().map(|(name, terms)| (name, trust.news(name, terms))).collect();
     let news: Vec<_> = news.into_iter().filter(|(_, terms)| !terms.is_empty()).collect();
@@ -66,11 +79,15 @@ fn review(arguments: &Arguments, context: &Context) -> Result<()> {
     if arguments.json {
         let waiting: serde_json::Map<_, _> =
             news.iter().map(|(name, terms)| ((*name).clone(), json!(terms))).collect();
+        let missing: serde_json::Map<_, _> = update::unfetched(&policy)
+            .map(|rule| (rule.name.clone(), json!(rule.source.to_string())))
+            .collect();
         return print_json(
-            &json!({ "version": 1, "ignored": trust.ignored, "waiting": waiting, "would_run_commands": running }),
+            &json!({ "version": 1, "ignored": trust.ignored, "waiting": waiting, "would_run_commands": running, "would_fetch": missing }),
         );
     }
     if news.is_empty() && running.is_empty() && arguments.dev.is_none() && !trust.ignored {
+        pin::keep(context, &policy, &offers)?;
         return print("Nothing waits for trust.\n");
     }
     print(&describe(&policy, &news, &running))?;
@@ -80,6 +97,7 @@ fn review(arguments: &Arguments, context: &Context) -> Result<()> {
         )?;
     }
     arguments.confirmation.ask(&format!("Trust {} with this?", context.project.root))?;
+    pin::keep(context, &policy, &offers)?;
     change(context, "trust", |trust| {
         asked.iter().for_each(|(name, terms)| trust.accept(name, terms, any_build(name)));
         trust.runs_commands |= !running.is_empty();
@@ -88,10 +106,26 @@ fn review(arguments: &Arguments, context: &Context) -> Result<()> {
     print("Trusted.\n")
 }
 
+/// Fetches the pinned rules that are missing, if the person agrees. Only their manifests tell what they get.
+fn fetch(policy: &Policy, confirmation: &Confirmation) -> Result<Vec<Offer>> {
+    let missing: Vec<_> = update::unfetched(policy).collect();
+    if !missing.is_empty() {
+        print("These pinned rules must be fetched before they can be reviewed:\n")?;
+        for rule in &missing {
+            print(&format!("  {} from {}\n", rule.name, one_line(&rule.source.to_string(), usize::MAX)))?;
+        }
+        confirmation.ask("Fetch them?")?;
+    }
+    let offers = missing.into_iter().map(update::fetch_pinned).collect::<Result<Vec<_>>>()?;
+    offers.iter().try_for_each(|offer| print(&format!("\n{}\n", pin::describe(offer, None))))?;
+    Ok(offers)
+}
+
 /// The policy as it will be once the person agrees, and what they have agreed to so far. No rule is run.
-fn as_if_trusted(context: &Context) -> Result<(Policy, Trust)> {
+fn as_if_trusted(context: &Context, offers: &[Offer]) -> Result<(Policy, Trust)> {
     let mut layers = Layers::without_project(&context.places, &context.project)?;
     layers.add_project(&context.project)?;
+    offers.iter().for_each(|offer| layers.offer(&offer.bytes));
     let trust = layers.assume_trust();
     Ok((Policy::new(layers)?, trust))
 }

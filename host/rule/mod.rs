@@ -74,6 +74,11 @@ impl Source {
         }
     }
 
+    /// Whether it is remote, and the store lacks it or has it damaged.
+    pub fn needs_fetching(&self) -> bool {
+        matches!(self, Self::Remote { digest, .. } if self.read_exactly(*digest).is_err())
+    }
+
     pub fn is_remote(&self) -> bool {
         matches!(self, Self::Remote { .. })
     }

@@ -22,12 +22,11 @@ impl Store {
         self.0.as_ref().map(|directory| directory.join(format!("{digest}.wasm")))
     }
 
-    /// Keeps a component, and returns its file.
-    pub fn put(&self, component: &[u8]) -> Result<PathBuf> {
+    /// Readers see all of the component or none of it.
+    pub fn put(&self, component: &[u8]) -> Result<()> {
         let path = self.path(Digest::of(component)).context("HOME is not set")?;
         let directory = path.parent().map_or(Ok(()), stored::create_private_directory);
         let written = directory.and_then(|()| stored::replace_users_file(&path, component));
-        written.with_context(|| format!("cannot write {}", path.display()))?;
-        Ok(path)
+        written.with_context(|| format!("cannot write {}", path.display()))
     }
 }

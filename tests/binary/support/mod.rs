@@ -3,6 +3,7 @@
 pub mod dialects;
 pub mod guest;
 pub mod probe;
+pub mod web;
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
