@@ -26,6 +26,8 @@ pub mod places;
 pub mod policy;
 #[cfg(feature = "cli")]
 mod remote;
+#[cfg(feature = "cli")]
+pub mod review;
 pub mod rule;
 pub mod sandbox;
 #[cfg(feature = "cli")]

@@ -2,11 +2,13 @@
 
 mod add;
 mod allow;
+mod audit;
 mod check;
 mod confirm;
 mod deadline;
 mod doctor;
 mod hook;
+mod inspect;
 mod install;
 mod invoke;
 mod large_input;
@@ -77,6 +79,14 @@ enum Command {
     Update(update::Arguments),
     /// Take an added rule out of its policy
     Remove(remove::Arguments),
+    /// Show what a rule can see and do, or how two differ, without running either
+    #[command(
+        after_help = "Exits 0 if all is in order, 1 if hookward would refuse a rule, and 2 on an error."
+    )]
+    Inspect(inspect::Arguments),
+    /// Review the whole policy for risks, without running any rule
+    #[command(after_help = "Exits 0 if it is clean, 1 on findings, and 2 on an error.")]
+    Audit(audit::Arguments),
     /// Run a rule's own command
     Invoke(invoke::Arguments),
     /// Build and test a rule of your own
@@ -137,6 +147,8 @@ fn run(command: Command) -> Result<u8> {
         Command::Add(arguments) => add::run(&arguments),
         Command::Update(arguments) => update::run(&arguments),
         Command::Remove(arguments) => remove::run(&arguments),
+        Command::Inspect(arguments) => inspect::run(&arguments),
+        Command::Audit(arguments) => audit::run(&arguments),
         Command::Invoke(arguments) => invoke::run(&arguments),
 
         Command::Rule(RuleCommand::Build(arguments)) => rule_build::run(&arguments),

@@ -6,7 +6,7 @@ use serde_json::{Map, Value, json};
 
 use super::output::{print, print_json, table};
 use crate::decision::Guard;
-use crate::policy::{Layer, Limit, Mode, Origin, Origins, Policy, Rule, Standing};
+use crate::policy::{Layer, Limit, Mode, Origins, Policy, Rule, Standing, origin_of};
 use crate::rule::{Component, Manifest};
 use crate::text::{self, one_line};
 
@@ -57,11 +57,6 @@ fn settings_json(settings: &Map<String, Value>, origins: &Origins, policy: &Poli
         )
     };
     settings.iter().map(entry).collect()
-}
-
-/// What `grant = "requested"` gives has no origin of its own.
-fn origin_of<'a>(key: &str, origins: &'a Origins) -> Option<&'a Origin> {
-    origins.get(key).or_else(|| origins.get(key.split_once('.')?.0))
 }
 
 /// The settings that a policy file makes, and every grant.

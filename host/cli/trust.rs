@@ -10,7 +10,7 @@ use super::pin::{self, Offer};
 use super::update;
 use crate::event::Context;
 use crate::journal;
-use crate::policy::{Layer, Layers, Mode, Policy, Trust, TrustStore};
+use crate::policy::{Acceptance, Layer, Layers, Mode, Policy, Trust, TrustStore};
 use crate::rule::Source;
 use crate::stored::Record;
 use crate::text::one_line;
@@ -136,8 +136,11 @@ fn describe(policy: &Policy, news: &[(&String, Vec<&String>)], running: &[&str])
         text += &format!("{} asks for:\n", file.display());
     }
     for (name, terms) in news {
-        text +=
-            &if name.is_empty() { "\n  For all rules\n".to_owned() } else { format!("\n  [rules.{name}]\n") };
+        text += &match name.as_str() {
+            "" => "\n  For all rules\n".to_owned(),
+            Acceptance::TERMS => "\n  Findings of `hookward audit` that it accepts\n".to_owned(),
+            _ => format!("\n  [rules.{name}]\n"),
+        };
         // Nothing is cut: what a person does not see, they do not accept.
         text.extend(terms.iter().map(|term| format!("    {}\n", one_line(term, usize::MAX))));
         if let Ok(rule) = policy.rule(name) {

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Deserializer, de};
 use toml::Spanned;
 
+use super::acceptance::Reason;
 use super::{Exception, Mode};
 use crate::rule::{Grant, Triggers};
 use crate::units::{Size, Time};
@@ -29,6 +30,7 @@ pub struct PolicyFile {
     pub max_blocked_stops: Setting<u32>,
     pub deadline: Setting<Time>,
     pub locked: Setting<bool>,
+    pub accept: Table<Reason>,
     pub rules: Table<RuleTable>,
 }
 
@@ -54,6 +56,7 @@ pub struct RuleTable {
     pub except: Setting<Vec<Spanned<ExceptionEntry>>>,
     pub limits: Table<Size>,
     pub config: Table<toml::Value>,
+    pub accept: Table<Reason>,
 }
 
 /// A finding id, or a table that narrows it.

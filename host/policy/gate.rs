@@ -11,7 +11,7 @@ use super::layer::Document;
 use super::merge::{Draft, Merged};
 use super::resolve::Resolver;
 use super::trust::{Terms, Trust};
-use super::{Layer, Limit, Limits, Mode, Program, Rule, Settings};
+use super::{Acceptance, Layer, Limit, Limits, Mode, Program, Rule, Settings};
 use crate::rule::Source;
 
 /// Each costs a compilation, which anyone whose repository is cloned could otherwise order in bulk.
@@ -55,6 +55,9 @@ impl Gate<'_> {
             if !self.admits("", terms, merged.settings.locked) {
                 wanted.settings = tightened(&merged.settings, wanted.settings);
             }
+        }
+        if from_project {
+            self.admits(Acceptance::TERMS, document.acceptances().map(|it| it.term()).collect(), false);
         }
         let mut untrusted = 0;
         for name in document.file.rules.keys().map(toml::Spanned::get_ref) {

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, anyhow};
 use serde::{Deserialize, Serialize};
 use toml::Spanned;
+use toml::de::{DeString, DeTable, DeValue};
 
 use super::file::{PolicyFile, VERSION, Versioned};
 use super::trust::{Trust, TrustStore};
@@ -152,6 +153,48 @@ impl Layers {
     /// Takes this component to be in place for any rule that pins its digest.
     pub fn offer(&mut self, component: &[u8]) {
         self.offered.insert(Digest::of(component), Source::Offered(component.into()));
+    }
+
+    /// The line of each grant in each layer, by rule and dotted key. A rule's own `origins` have only the
+    /// line where its `grant` begins, which spares the hook a second parse.
+    pub fn grant_lines(&self) -> BTreeMap<(Layer, String, String), u32> {
+        fn entries<'a>(
+            value: Option<&'a Spanned<DeValue<'a>>>,
+        ) -> impl Iterator<Item = (&'a Spanned<DeString<'a>>, &'a Spanned<DeValue<'a>>)> {
+            value.and_then(|value| value.get_ref().as_table()).into_iter().flatten()
+        }
+        let mut lines = BTreeMap::new();
+        for document in &self.documents {
+            let Ok(file) = DeTable::parse(&document.text) else { continue };
+            for (rule, table) in entries(file.get_ref().get("rules")) {
+                for (capability, grant) in entries(table.get_ref().get("grant")) {
+                    let key = format!("grant.{}", capability.get_ref());
+                    let named =
+                        entries(Some(grant)).map(|(name, _)| (format!("{key}.{}", name.get_ref()), name));
+                    for (key, place) in named.chain([(key.clone(), capability)]) {
+                        lines.insert(
+                            (document.layer, rule.get_ref().to_string(), key),
+                            document.origin(place).line,
+                        );
+                    }
+                }
+            }
+        }
+        lines
+    }
+
+    /// What a person has really accepted of the project.
+    pub fn trust(&self) -> &Trust {
+        &self.trust
+    }
+
+    /// The built-in layer under this text, as a trusted project's policy at `path`. Nothing of this
+    /// machine's own policies or store goes into it.
+    pub fn proposed(path: &Path, text: &str) -> Result<Self> {
+        let built_in = Document::parse(Layer::BuiltIn, None, BUILT_IN)?;
+        let documents = vec![built_in, Document::parse(Layer::Project, Some(path.to_owned()), text)?];
+        let files = [(Layer::Project, path.to_owned())].into();
+        Ok(Self { documents, files, trust: Trust::complete(), ..Self::default() })
     }
 
     /// A policy of this text alone, as if the user had saved it at `path`.

@@ -4,6 +4,7 @@
 //! [`Rule`]s; nothing later meets an unchecked string. This module reads components' manifests, and
 //! never runs one.
 
+mod acceptance;
 mod exception;
 mod file;
 mod gate;
@@ -20,11 +21,14 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
+pub use acceptance::Acceptance;
 pub use exception::Exception;
 pub use gate::{Loosenings, Standing};
 pub use layer::{Layer, Layers, MAX_POLICY_BYTES, Origin};
 pub use limits::{Limit, Limits};
+pub use merge::Draft;
 pub use trust::{Terms, Trust, TrustStore};
+pub use values::origin_of;
 
 use crate::event::Kind;
 use crate::rule::{Component, Digest, Grants, Source, Triggers};

@@ -16,6 +16,11 @@ use crate::text;
 impl Policy {
     /// Merges and checks the layers. A rule that will not load is kept, as one that fails.
     pub fn new(layers: Layers) -> Result<Self> {
+        Self::with_drafts(layers).map(|(policy, _)| policy)
+    }
+
+    /// Also gives each rule's settings as they were written, before its manifest narrowed them.
+    pub fn with_drafts(layers: Layers) -> Result<(Self, BTreeMap<String, Draft>)> {
         let Layers { documents, files, inputs, trust, store, offered } = layers;
         let mut resolver = Resolver { files, inputs, offered, components: Vec::new() };
         let mut gate = Gate { resolver: &mut resolver, trust: &trust, loosenings: Default::default() };
@@ -34,7 +39,8 @@ impl Policy {
             rules.push(rule);
         }
         let Resolver { files, inputs, .. } = resolver;
-        Ok(Self { settings: merged.settings, rules, loosenings, fault: None, files, inputs, lasts: false })
+        let Merged { settings, rules: drafts, .. } = merged;
+        Ok((Self { settings, rules, loosenings, fault: None, files, inputs, lasts: false }, drafts))
     }
 }
 

@@ -80,6 +80,11 @@ impl Trust {
         self.accepted.remove(rule);
     }
 
+    /// Whether `trust --dev` lets the rule's component change.
+    pub fn accepts_any_build(&self, rule: &str) -> bool {
+        self.versions(rule).any(|accepted| accepted.contains(ANY_DIGEST))
+    }
+
     fn versions(&self, rule: &str) -> impl Iterator<Item = &Terms> + use<'_> {
         self.accepted.get(rule).into_iter().flatten()
     }

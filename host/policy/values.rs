@@ -2,7 +2,7 @@
 
 use serde_json::{Map, Value, json};
 
-use super::{Exception, Limit, Rule, Settings};
+use super::{Exception, Limit, Origin, Origins, Rule, Settings};
 use crate::units::Time;
 
 impl Settings {
@@ -43,6 +43,11 @@ impl Rule {
         );
         settings
     }
+}
+
+/// Where `key` was set. What `grant = "requested"` gives has no origin of its own.
+pub fn origin_of<'a>(key: &str, origins: &'a Origins) -> Option<&'a Origin> {
+    origins.get(key).or_else(|| origins.get(key.split_once('.')?.0))
 }
 
 fn keyed<const COUNT: usize>(entries: [(&str, Value); COUNT]) -> Map<String, Value> {

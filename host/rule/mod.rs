@@ -16,7 +16,7 @@ use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest as _, Sha256};
 
-pub use component::Component;
+pub use component::{Component, Outline, wasi_interface};
 pub use grants::{CAPABILITIES, CommandGrant, Grant, Grants, PortGrant};
 pub use manifest::{Manifest, check_name};
 pub use store::Store;

@@ -11,8 +11,8 @@ use wasmtime::{Error, Result, StoreContextMut};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::Call;
+use crate::rule::wasi_interface;
 
-const PACKAGES: [&str; 7] = ["cli", "io", "clocks", "random", "filesystem", "sockets", "http"];
 /// The cases that say "you may not" or "there is no more", in the packages' error types.
 const REFUSALS: [&str; 4] = ["closed", "access", "access-denied", "HTTP-request-denied"];
 const MAX_WRITE_BYTES: u64 = 4096;
@@ -30,10 +30,7 @@ pub struct Wasi {
 
 /// Defines `import`, if it is an interface of WASI 0.2.
 pub fn link(linker: &mut Linker<Call>, import: &str, item: &ComponentItem) -> Result<()> {
-    let interface = import.strip_prefix("wasi:").and_then(|rest| Some(rest.split_once("@0.2.")?.0));
-    let is_known = |name: &&str| name.split_once('/').is_some_and(|(package, _)| PACKAGES.contains(&package));
-    let (Some(interface), ComponentItem::ComponentInstance(imported)) = (interface.filter(is_known), item)
-    else {
+    let (Some(interface), ComponentItem::ComponentInstance(imported)) = (wasi_interface(import), item) else {
         return Ok(());
     };
     let engine = linker.engine().clone();

@@ -2,6 +2,8 @@
 
 mod add;
 mod agents;
+mod audit;
+mod audit_forms;
 mod built_in_rules;
 mod cache;
 mod capabilities_connect;
@@ -16,6 +18,7 @@ mod events;
 mod failing_rules;
 mod fetch;
 mod fuzz;
+mod inspect;
 mod install;
 mod isolation;
 mod layouts;
