@@ -24,6 +24,10 @@ mod handler;
 pub mod journal;
 pub mod places;
 pub mod policy;
+#[cfg(feature = "cli")]
+mod remote;
+#[cfg(feature = "cli")]
+pub mod review;
 pub mod rule;
 pub mod sandbox;
 #[cfg(feature = "cli")]

@@ -2,11 +2,13 @@
 
 mod add;
 mod allow;
+mod audit;
 mod check;
 mod confirm;
 mod deadline;
 mod doctor;
 mod hook;
+mod inspect;
 mod install;
 mod invoke;
 mod large_input;
@@ -18,10 +20,12 @@ mod plugins;
 mod policy_edit;
 mod remove;
 mod rule_build;
+mod rule_publish;
 mod rule_test;
 mod rules;
 mod serve;
 mod trust;
+mod update;
 
 use std::ffi::OsStr;
 
@@ -72,8 +76,18 @@ enum Command {
     Pause(pause::Arguments),
     /// Review a rule from a file, a web address or a registry, and pin it in a policy
     Add(add::Arguments),
+    /// Fetch newer builds of remote rules, and review what changed
+    Update(update::Arguments),
     /// Take an added rule out of its policy
     Remove(remove::Arguments),
+    /// Show what a rule can see and do, or how two differ, without running either
+    #[command(
+        after_help = "Exits 0 if all is in order, 1 if hookward would refuse a rule, and 2 on an error."
+    )]
+    Inspect(inspect::Arguments),
+    /// Review the whole policy for risks, without running any rule
+    #[command(after_help = "Exits 0 if it is clean, 1 on findings, and 2 on an error.")]
+    Audit(audit::Arguments),
     /// Run a rule's own command
     Invoke(invoke::Arguments),
     /// Build and test a rule of your own
@@ -91,6 +105,8 @@ enum RuleCommand {
     Build(rule_build::Arguments),
     /// Run a rule's cases in the sandbox
     Test(rule_test::Arguments),
+    /// Upload a built rule to an OCI registry
+    Publish(rule_publish::Arguments),
 }
 
 /// Runs the command line, and returns the exit code.
@@ -136,10 +152,14 @@ fn run(command: Command) -> Result<u8> {
         Command::Allow(arguments) => allow::run(&arguments),
         Command::Pause(arguments) => pause::run(&arguments),
         Command::Add(arguments) => add::run(&arguments),
+        Command::Update(arguments) => update::run(&arguments),
         Command::Remove(arguments) => remove::run(&arguments),
+        Command::Inspect(arguments) => inspect::run(&arguments),
+        Command::Audit(arguments) => audit::run(&arguments),
         Command::Invoke(arguments) => invoke::run(&arguments),
 
         Command::Rule(RuleCommand::Build(arguments)) => rule_build::run(&arguments),
+        Command::Rule(RuleCommand::Publish(arguments)) => rule_publish::run(&arguments),
         Command::Rule(RuleCommand::Test(arguments)) => rule_test::run(&arguments),
     }
 }

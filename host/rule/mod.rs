@@ -16,7 +16,7 @@ use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest as _, Sha256};
 
-pub use component::Component;
+pub use component::{Component, Outline, wasi_interface};
 pub use grants::{CAPABILITIES, CommandGrant, Grant, Grants, PortGrant};
 pub use manifest::{Manifest, check_name};
 pub use store::Store;
@@ -72,6 +72,11 @@ impl Source {
             Self::Remote { digest, store, .. } => store.path(*digest),
             Self::BuiltIn(_) | Self::Offered(_) => None,
         }
+    }
+
+    /// Whether it is remote, and the store lacks it or has it damaged.
+    pub fn needs_fetching(&self) -> bool {
+        matches!(self, Self::Remote { digest, .. } if self.read_exactly(*digest).is_err())
     }
 
     pub fn is_remote(&self) -> bool {

@@ -2,6 +2,8 @@
 
 mod add;
 mod agents;
+mod audit;
+mod audit_forms;
 mod built_in_rules;
 mod cache;
 mod capabilities_connect;
@@ -14,7 +16,9 @@ mod docs;
 mod doctor;
 mod events;
 mod failing_rules;
+mod fetch;
 mod fuzz;
+mod inspect;
 mod install;
 mod isolation;
 mod layouts;
@@ -22,6 +26,7 @@ mod overrides;
 mod patterns;
 mod payloads;
 mod policy;
+mod registry;
 mod reload;
 mod resources;
 mod review_on_push;
