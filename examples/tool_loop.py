@@ -33,7 +33,9 @@ class Guard:
 
     def exchange(self, request: Json) -> Json:
         if self.child is None:
-            self.child = subprocess.Popen(["hookward", "serve"], stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+            self.child = subprocess.Popen(
+                ["hookward", "serve"], stdin=subprocess.PIPE, stdout=subprocess.PIPE
+            )
         requests, replies = self.child.stdin, self.child.stdout
         assert requests and replies
         requests.write(json.dumps(request).encode() + b"\n")

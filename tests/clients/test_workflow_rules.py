@@ -53,7 +53,9 @@ class WorkflowRules(unittest.TestCase):
         self.scratch.commit({"app.sh": "true\n"})
         self.claude.play(self.claude.shell("git push --set-upstream origin feature"))
         for _ in range(300):
-            if "has findings" in self.scratch.run(self.scratch.hookward, "invoke", "review-on-push", "status"):
+            if "has findings" in self.scratch.run(
+                self.scratch.hookward, "invoke", "review-on-push", "status"
+            ):
                 break
             time.sleep(0.1)
         findings = [path.read_text() for path in (self.scratch.project / ".review-findings").iterdir()]
@@ -69,4 +71,6 @@ class WorkflowRules(unittest.TestCase):
         private = self.write("docs/plan.md", "Project Nightjar")
         transcript = self.claude.play(private, self.write("docs/public.md", "A project"))
         self.assertIn("a private name", transcript.result_of(private))
-        self.assertEqual((self.scratch.has("docs/plan.md"), self.scratch.has("docs/public.md")), (False, True))
+        self.assertEqual(
+            (self.scratch.has("docs/plan.md"), self.scratch.has("docs/public.md")), (False, True)
+        )
