@@ -17,11 +17,14 @@ pub mod agent;
 #[cfg(feature = "cli")]
 pub mod author;
 #[cfg(feature = "cli")]
+pub mod backtest;
+#[cfg(feature = "cli")]
 pub mod cli;
 pub mod decision;
 pub mod event;
 mod handler;
 pub mod journal;
+pub mod mask;
 pub mod places;
 pub mod policy;
 #[cfg(feature = "cli")]

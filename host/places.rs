@@ -12,6 +12,8 @@ pub struct Places {
     pub home: Option<String>,
     pub system_policy: PathBuf,
     pub config: Option<PathBuf>,
+    /// A file that is tried in place of the user's policy.
+    pub user_policy_file: Option<PathBuf>,
     pub cache: Option<PathBuf>,
     pub state: Option<PathBuf>,
     /// The first is where `mktemp` leads.
@@ -33,6 +35,7 @@ impl Places {
         Self {
             system_policy: SYSTEM_POLICY.into(),
             config: directory(".config/hookward"),
+            user_policy_file: None,
             cache: directory(".cache/hookward"),
             state: directory(".local/state/hookward"),
             temp,
@@ -72,7 +75,9 @@ impl Places {
     }
 
     pub fn user_policy(&self) -> Option<PathBuf> {
-        self.config.as_ref().map(|config| config.join("policy.toml"))
+        self.user_policy_file
+            .clone()
+            .or_else(|| self.config.as_ref().map(|config| config.join("policy.toml")))
     }
 
     /// Where what belongs to one session is kept until it ends.

@@ -20,7 +20,7 @@ pub fn one_line(text: &str, limit: usize) -> String {
     harmless(text, limit).trim().replace(['\n', '\t'], " ")
 }
 
-fn is_hidden(c: char) -> bool {
+pub(crate) fn is_hidden(c: char) -> bool {
     let invisible = matches!(c,
         '\u{61c}' | '\u{200b}'..='\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2060}'..='\u{206f}' | '\u{feff}'
         | '\u{e0000}'..='\u{e007f}');

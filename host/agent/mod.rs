@@ -17,6 +17,7 @@ mod reply;
 pub mod sample;
 mod settings;
 mod tools;
+pub mod transcript;
 pub mod wiring;
 
 use serde_json::Value;

@@ -3,6 +3,7 @@
 mod add;
 mod allow;
 mod audit;
+mod backtest;
 mod check;
 mod confirm;
 mod deadline;
@@ -12,6 +13,7 @@ mod inspect;
 mod install;
 mod invoke;
 mod large_input;
+mod log;
 mod output;
 mod pause;
 mod pin;
@@ -23,6 +25,7 @@ mod rule_publish;
 mod rule_test;
 mod rules;
 mod serve;
+mod since;
 mod trust;
 mod update;
 
@@ -87,6 +90,10 @@ enum Command {
     /// Review the whole policy for risks, without running any rule
     #[command(after_help = "Exits 0 if it is clean, 1 on findings, and 2 on an error.")]
     Audit(audit::Arguments),
+    /// Show, follow or sum up the journal of decisions
+    Log(log::Arguments),
+    /// Judge the calls in your agents' past transcripts, with no side effects
+    Backtest(backtest::Arguments),
     /// Run a rule's own command
     Invoke(invoke::Arguments),
     /// Build and test a rule of your own
@@ -149,6 +156,8 @@ fn run(command: Command) -> Result<u8> {
         Command::Remove(arguments) => remove::run(&arguments),
         Command::Inspect(arguments) => inspect::run(&arguments),
         Command::Audit(arguments) => audit::run(&arguments),
+        Command::Log(arguments) => log::run(&arguments),
+        Command::Backtest(arguments) => backtest::run(&arguments),
         Command::Invoke(arguments) => invoke::run(&arguments),
 
         Command::Rule(RuleCommand::Build(arguments)) => rule_build::run(&arguments),

@@ -5,27 +5,44 @@ use std::io::{ErrorKind, Write};
 use anyhow::Result;
 use serde::Serialize;
 
-use crate::text::harmless;
+use crate::text::{harmless, is_hidden};
 
 pub fn print(text: &str) -> Result<()> {
-    write(&harmless(text, usize::MAX))
+    write(&harmless(text, usize::MAX)).map(drop)
+}
+
+/// For output without an end. Returns whether anyone still reads it.
+pub fn print_line(line: &str) -> Result<bool> {
+    write(&(harmless(line, usize::MAX) + "\n"))
 }
 
 pub fn print_json(value: &impl Serialize) -> Result<()> {
-    // JSON escapes only the first 32 control characters by itself.
-    let escape = |c: char| match c {
-        '\u{7f}'..='\u{9f}' => format!("\\u{:04x}", u32::from(c)),
-        _ => c.to_string(),
-    };
-    write(&format!("{}\n", serde_json::to_string_pretty(value)?.chars().map(escape).collect::<String>()))
+    write(&(escaped(&serde_json::to_string_pretty(value)?) + "\n")).map(drop)
 }
 
-fn write(text: &str) -> Result<()> {
+pub fn json_line(value: &impl Serialize) -> Result<String> {
+    Ok(escaped(&serde_json::to_string(value)?))
+}
+
+/// JSON escapes only the first 32 control characters by itself.
+fn escaped(json: &str) -> String {
+    let mut text = String::with_capacity(json.len());
+    for c in json.chars() {
+        if is_hidden(c) || c == crate::event::UNKNOWN {
+            text.extend(c.encode_utf16(&mut [0; 2]).iter().map(|unit| format!("\\u{unit:04x}")));
+        } else {
+            text.push(c);
+        }
+    }
+    text
+}
+
+fn write(text: &str) -> Result<bool> {
     let mut stdout = std::io::stdout().lock();
     match stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()) {
         // The reader, such as `head`, has had enough.
-        Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
-        result => Ok(result?),
+        Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(false),
+        result => Ok(result.map(|()| true)?),
     }
 }
 

@@ -9,7 +9,7 @@ use crate::sandbox::{Failure, Finding, Strength, Subject};
 use crate::text::{harmless, one_line};
 
 const MAX_REASON_BYTES: usize = 4000;
-const MAX_SUBJECT_BYTES: usize = 200;
+pub(super) const MAX_SUBJECT_BYTES: usize = 200;
 const MAX_INSTEAD_BYTES: usize = 600;
 /// Agents cut a longer message, or move it to a file.
 const MAX_MESSAGE_BYTES: usize = 9000;

@@ -6,10 +6,14 @@ use std::time::{Duration, SystemTime};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
+use super::answer::MAX_SUBJECT_BYTES;
 use super::{Answer, Decision};
 use crate::event::Event;
+use crate::mask::{CallMask, masked};
 use crate::places::file_name_for;
+use crate::sandbox::Subject;
 use crate::stored::{Lock, Record};
+use crate::text::one_line;
 
 /// A bound, so that a stop that is mistaken for a copy still counts towards its cap.
 const MAX_COPIES: u32 = 2;
@@ -63,10 +67,45 @@ pub fn once(event: &Event, decide: impl FnOnce() -> Decision) -> Decision {
         }
         None => {
             let decision = decide();
-            let answer = decision.answer.clone();
+            let answer = without_credentials(event, &decision);
             (decision, Delivered { key, answered: SystemTime::now(), copies: 0, answer })
         }
     };
     let _ = Slot(Some(delivered)).save_for_now(&lock);
     decision
+}
+
+/// The answer as it may be stored. What a rule says of its own, such as a commit to review, stays.
+fn without_credentials(event: &Event, decision: &Decision) -> Answer {
+    /// No answer has room for more.
+    const MAX_FINDINGS: usize = 500;
+    let mut answer = decision.answer.clone();
+    for text in [&mut answer.reason, &mut answer.for_model, &mut answer.for_person] {
+        if text.is_empty() {
+            continue;
+        }
+        let mask = CallMask::of(event);
+        let findings =
+            decision.judgements.iter().flat_map(|judgement| judgement.findings().iter().take(MAX_FINDINGS));
+        for subject in findings.filter_map(|finding| finding.subject.as_ref()) {
+            let (Subject::Command(whole) | Subject::Path(whole) | Subject::Other(whole)) = subject;
+            let shown = format!("`{}`", one_line(whole, MAX_SUBJECT_BYTES));
+            if text.contains(&shown) {
+                let hidden =
+                    if matches!(subject, Subject::Command(_)) { mask.line(whole) } else { mask.path(whole) };
+                *text = text.replace(&shown, &format!("`{}`", one_line(&hidden, MAX_SUBJECT_BYTES)));
+            }
+        }
+        let inputs = event.tool.as_ref().map(|tool| tool.strings());
+        let from_call =
+            |word: &str| inputs.as_ref().is_none_or(|inputs| inputs.iter().any(|input| input.contains(word)));
+        let is_gap = |c: char| c.is_whitespace() || "`'\"".contains(c);
+        let words = text.split_inclusive(is_gap).map(|piece| {
+            let word = piece.trim_end_matches(|c| is_gap(c) || ".,;:)".contains(c));
+            let is_secret = masked(word) != word && from_call(word);
+            if is_secret { mask.path(word) + &piece[word.len()..] } else { piece.to_owned() }
+        });
+        *text = words.collect();
+    }
+    answer
 }

@@ -35,6 +35,8 @@ pub enum Verdict {
 }
 
 impl Verdict {
+    pub const ALL: [Self; 4] = [Self::Pass, Self::Note, Self::Ask, Self::Deny];
+
     pub fn name(self) -> &'static str {
         ["pass", "note", "ask", "deny"][self as usize]
     }

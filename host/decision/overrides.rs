@@ -109,7 +109,7 @@ pub(super) fn apply(event: &Event, judgements: &mut [Judgement]) {
     let open = |judgement: &Judgement| {
         judgement.mode > Mode::Observe && !judgement.locked && judgement.verdict() > Verdict::Pass
     };
-    if event.kind == Kind::Invoke || !judgements.iter().any(open) {
+    if event.kind == Kind::Invoke || event.replayed || !judgements.iter().any(open) {
         return;
     }
     let Some(path) = Overrides::path(&event.context.places) else { return };

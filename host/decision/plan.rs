@@ -20,6 +20,7 @@ pub fn load(context: &Context, sandbox: &Sandbox) -> Result<Policy> {
         "plan-{:032x}",
         xxh3_128(&postcard::to_stdvec(&(
             &places.config,
+            &places.user_policy_file,
             &places.state,
             &places.system_policy,
             &project.root

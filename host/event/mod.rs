@@ -91,6 +91,8 @@ pub struct Event {
     pub size: usize,
     /// Whether it is only tried out, so that judging it must change nothing that is stored.
     pub trial: bool,
+    /// Whether it is a past call, for which today's pauses and allowances do not count.
+    pub replayed: bool,
     /// Whether it is an invocation that a rule started, and that nobody waits for.
     pub detached: bool,
     actions: OnceLock<Result<Actions, String>>,
@@ -142,6 +144,7 @@ impl Event {
             arguments: Vec::new(),
             size: 0,
             trial: false,
+            replayed: false,
             detached: false,
             call_id: None,
             stamp: None,

@@ -6,9 +6,9 @@
 
 mod entry;
 mod lines;
-mod mask;
 mod objected;
 mod reader;
+mod summary;
 
 use std::path::PathBuf;
 
@@ -16,12 +16,13 @@ use anyhow::{Context as _, Result};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 pub use entry::{ActionEntry, DecisionEntry, Entry, RuleEntry};
-pub use mask::masked;
 pub use objected::subject;
 pub use reader::{Deliveries, Entries};
+pub use summary::{RuleSummary, Summary};
 
 use crate::decision::{Decision, Judgement, Verdict};
 use crate::event::{Context, Event, Request};
+use crate::mask::masked;
 use crate::places::Places;
 use entry::VERSION;
 

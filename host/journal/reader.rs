@@ -63,9 +63,9 @@ impl Entries {
         }
     }
 
-    /// Passes over all but the newest `count` files.
-    pub fn keep_newest_files(&mut self, count: usize) {
-        self.files.drain(..self.files.len().saturating_sub(count));
+    /// Passes over all but the newest `count` files, and says whether there were more.
+    pub fn keep_newest_files(&mut self, count: usize) -> bool {
+        self.files.drain(..self.files.len().saturating_sub(count)).count() > 0
     }
 
     /// The next entry whose line holds `text`, which is far quicker than parsing every line.

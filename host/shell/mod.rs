@@ -12,7 +12,7 @@ mod links;
 mod programs;
 mod reader;
 mod redirect;
-mod script;
+pub(crate) mod script;
 mod syntax;
 mod text;
 mod variables;

@@ -52,14 +52,23 @@ impl Record {
     }
 }
 
+/// A source is stored, so a URL loses its login and query, and any word what looks like a token.
+fn without_credentials(word: &str) -> String {
+    const TOKEN_LENGTH: usize = 16;
+    let bare = word.contains("://").then(|| Wanted::url(word, None));
+    let word = bare.as_ref().map_or(word, |url| url.text().split(['?', '#']).next().unwrap_or_default());
+    let is_token =
+        |run: &str| run.len() >= TOKEN_LENGTH && !run.bytes().all(|byte| byte.is_ascii_lowercase());
+    let has_token = |part: &str| part.split(|c: char| !c.is_ascii_alphanumeric()).any(is_token);
+    word.split('/').map(|part| if has_token(part) { "..." } else { part }).collect::<Vec<_>>().join("/")
+}
+
 fn checked_source(source: &str) -> Result<String, String> {
     let address = source.strip_prefix("https://").or(source.strip_prefix("http://"));
     let kept = match (address, source.strip_prefix(INTENTIONAL).map(str::trim_ascii)) {
-        (Some(address), _) if !address.is_empty() && !address.contains(' ') => {
-            Wanted::url(source, None).text().to_owned()
-        }
+        (Some(address), _) if !address.is_empty() && !address.contains(' ') => without_credentials(source),
         (_, Some("" | "REASON")) => return Err("`intentional:` needs a reason".to_owned()),
-        (_, Some(_)) => source.to_owned(),
+        (_, Some(_)) => source.split(' ').map(without_credentials).collect::<Vec<_>>().join(" "),
         _ => return Err("its source must be a URL, or `intentional: REASON`".to_owned()),
     };
     Ok(kept.chars().filter(|c| !c.is_control()).take(MAX_SOURCE_CHARS).collect())

@@ -10,8 +10,7 @@ mod value;
 use std::collections::BTreeMap;
 
 use self::calls::Effect;
-pub use self::token::delimited;
-use self::token::{Token, tokens};
+pub use self::token::{Token, delimited, tokens};
 use self::value::{Cursor, Item};
 use super::invoke::Call;
 use super::reader::Reader;

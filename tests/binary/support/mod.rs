@@ -4,6 +4,7 @@ pub mod dialects;
 pub mod guest;
 pub mod probe;
 pub mod web;
+pub mod stored;
 
 use std::io::Write;
 use std::path::{Path, PathBuf};

@@ -3,7 +3,7 @@
 use super::call::Call;
 use super::fixture::Fixture;
 use super::report::median_and_p99;
-use super::{HOOK, MAX_UNLABELLED_STOPS_PERCENT};
+use super::{HOOK, MAX_UNLABELLED_STOPS_PERCENT, history};
 use crate::workspace;
 use anyhow::{Context, Result, ensure};
 use serde_json::{Value, json};
@@ -15,7 +15,8 @@ use std::time::Instant;
 /// Measures one interface, and returns the targets that it missed.
 type Measure = fn(&mut Fixture, &Path, &[Call]) -> Result<Vec<String>>;
 
-pub const INTERFACES: [(&str, Measure); 2] = [("serve", serve), ("library", library)];
+pub const INTERFACES: [(&str, Measure); 4] =
+    [("serve", serve), ("library", library), ("backtest", history::backtest), ("log", history::log)];
 
 const MAX_SERVE_SHARE: f64 = 0.1;
 const MAX_LIBRARY_MICROSECONDS: f64 = 50.0;

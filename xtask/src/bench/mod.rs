@@ -4,6 +4,7 @@
 mod call;
 mod embedded;
 mod fixture;
+mod history;
 mod inputs;
 pub mod memory;
 mod report;
