@@ -62,7 +62,7 @@ fn it_finds_and_reads_both_clients_transcripts() {
 #[test]
 fn each_call_is_judged_in_its_own_directory_and_its_sessions_project() {
     let world = with_real_transcripts().with_env("CLAUDE_PROJECT_DIR", "/elsewhere");
-    std::fs::remove_dir_all(world.project.join(".git")).unwrap();
+    write(&world.project.join("src/.git/HEAD"), "");
     let listed = each(&world, &[]);
     assert!(listed.len() == 5 && listed.iter().all(|line| line["call"]["project"] == json!(world.project)));
     let world = world.with_policy("[rules.secret-files]\nexcept = [{ path = '.env' }]");

@@ -5,7 +5,7 @@ use std::io::{BufRead, BufReader};
 use serde_json::{Value, json};
 
 use crate::support::stored::journal_path;
-use crate::support::{RESET, World, bash};
+use crate::support::{RESET, World, bash, write};
 
 fn busy() -> World {
     let world = World::new();
@@ -88,6 +88,7 @@ fn following_goes_on_after_a_rotation() {
 fn a_payloads_text_cannot_steer_the_terminal() {
     let world = World::new();
     let project = format!("{}/a\x1b[2J\u{9b}\u{202e}\nforged", world.home.display());
+    write(format!("{project}/.git/HEAD").as_ref(), "");
     let world = world.with_env("CLAUDE_PROJECT_DIR", &project);
     world.bash(RESET).blocks("reset-hard");
     for arguments in [&["log"][..], &["log", "--json"]] {

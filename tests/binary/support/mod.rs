@@ -3,8 +3,8 @@
 pub mod dialects;
 pub mod guest;
 pub mod probe;
-pub mod web;
 pub mod stored;
+pub mod web;
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
