@@ -46,8 +46,8 @@ pub static AGENT: Agent = Agent {
 
 /// For agents that have an event of its own for a tool that failed.
 pub fn mark_success(payload: &mut Payload) {
-    if payload.is("PostToolUse") {
-        payload.set("success", true);
+    if payload.is("PostToolUse") || payload.is("PostToolUseFailure") {
+        payload.set("success", payload.is("PostToolUse"));
     }
 }
 

@@ -1,0 +1,248 @@
+//! Runs the triggered rules of one policy on an event.
+
+use std::sync::Arc;
+
+use anyhow::Result;
+
+use super::{Decision, Fault, Judgement, Verdict, Waiver, answer, deliveries, overrides, plan, stops};
+use crate::event::{Context, Event, Kind};
+use crate::places::Places;
+use crate::policy::{Layers, Mode, Policy, Rule, Standing};
+use crate::sandbox::{Failure, Finding, Run, Sandbox, StandIns};
+use crate::text::one_line;
+
+/// A policy, ready to judge events.
+pub struct Guard {
+    policy: Policy,
+    places: Places,
+    sandbox: Arc<Sandbox>,
+    ignores_triggers: bool,
+}
+
+impl Guard {
+    /// Loads the policy that holds in this context's places and project. An error is a fault in that policy.
+    pub fn load(context: &Context) -> Result<Self> {
+        Self::load_into(context, Arc::new(Sandbox::new(&context.places)))
+    }
+
+    /// Like [`Self::load`], with a sandbox that may already hold the rules.
+    pub fn load_into(context: &Context, sandbox: Arc<Sandbox>) -> Result<Self> {
+        Ok(Self {
+            policy: plan::load(context, &sandbox)?,
+            places: context.places.clone(),
+            sandbox,
+            ignores_triggers: false,
+        })
+    }
+
+    /// A guard with just these layers.
+    pub fn from_layers(layers: Layers, places: &Places) -> Result<Self> {
+        let sandbox = Arc::new(Sandbox::new(places));
+        Ok(Self {
+            policy: plan::make(layers, &sandbox)?,
+            places: places.clone(),
+            sandbox,
+            ignores_triggers: false,
+        })
+    }
+
+    /// Whether loading it again would give the same policy.
+    pub fn is_current(&self) -> bool {
+        plan::is_current(&self.policy)
+    }
+
+    pub fn places(&self) -> &Places {
+        &self.places
+    }
+
+    pub fn sandbox(&self) -> Arc<Sandbox> {
+        self.sandbox.clone()
+    }
+
+    pub fn policy(&self) -> &Policy {
+        &self.policy
+    }
+
+    /// The policy, unless its project layer is at fault.
+    pub fn sound_policy(&self) -> Result<&Policy> {
+        self.policy.fault.as_ref().map_or(Ok(&self.policy), |fault| Err(anyhow::anyhow!("{fault}")))
+    }
+
+    /// Runs every rule on every event of a kind that it names, to show that no trigger is too narrow.
+    pub fn ignore_triggers(&mut self, ignore: bool) {
+        self.ignores_triggers = ignore;
+    }
+
+    /// Answers every command and connection from `stand_ins`, and detaches nothing.
+    pub fn stand_in(&mut self, stand_ins: Arc<StandIns>) {
+        self.sandbox.stand_in(stand_ins);
+    }
+
+    /// Why compiled rules cannot be kept, which makes every call slow.
+    pub fn cache_fault(&self) -> Option<&str> {
+        self.sandbox.cache_fault()
+    }
+
+    pub fn decide(&self, event: &Arc<Event>) -> Decision {
+        let rules = match self.triggered(event) {
+            Ok(rules) => rules,
+            Err(error) => return self.refuse(event, Fault::Payload(format!("{error:#}"))),
+        };
+        let leaves_traces = |rule: &&Rule| event.kind == Kind::Stop || rule.grants.have_effects();
+        let decide = || self.conclude(event, rules.iter().map(|rule| self.judge(rule, event)).collect());
+        if rules.iter().any(leaves_traces) && event.kind != Kind::SessionEnd {
+            deliveries::once(event, decide)
+        } else {
+            decide()
+        }
+    }
+
+    fn conclude(&self, event: &Event, mut judgements: Vec<Judgement>) -> Decision {
+        match event.kind {
+            Kind::SessionStart => self.warm(&mut judgements),
+            Kind::SessionEnd => stops::end_session(event),
+            _ => {}
+        }
+        overrides::apply(event, &mut judgements);
+        let fault = self.policy.fault.clone().map(Fault::Policy);
+        let mut decision = Decision::new(event, &self.policy.settings, judgements, fault, true);
+        if event.kind == Kind::SessionStart || decision.answer.verdict.stops() {
+            self.policy
+                .notices()
+                .iter()
+                .for_each(|notice| decision.answer.warn(&format!("hookward: {notice}")));
+        }
+        decision
+    }
+
+    /// Adds hookward's own objection to a change of settings. It is as strict as the top-level mode.
+    pub fn object_to_switching_off(&self, event: &Event, decision: &mut Decision, cause: String) {
+        let fault = Fault::SwitchedOff(cause);
+        match if self.is_paused(&event.context) { Mode::Observe } else { self.policy.settings.mode } {
+            Mode::Enforce => decision.answer.deny(event.kind, fault.to_string()),
+            Mode::Advise => decision.answer.tell_person(&format!("hookward: {fault}")),
+            Mode::Observe | Mode::Off => {}
+        }
+        decision.fault.get_or_insert(fault);
+    }
+
+    pub fn is_paused(&self, context: &Context) -> bool {
+        !self.policy.settings.locked && overrides::is_paused(context)
+    }
+
+    /// Runs one rule's own command. `event` has its arguments.
+    pub fn invoke(&self, name: &str, event: &Arc<Event>) -> Result<Decision> {
+        let rule = self.policy.rule(name)?;
+        anyhow::ensure!(
+            rule.mode != Mode::Off,
+            "rule {name} is off; turn it on in {}",
+            self.policy.where_to_change(rule, "mode")
+        );
+        anyhow::ensure!(rule.standing == Standing::Trusted, "rule {name} waits for `hookward trust`");
+        let has_commands =
+            rule.program.is_err() || rule.triggers.iter().all(|triggers| triggers.cover(Kind::Invoke));
+        anyhow::ensure!(has_commands, "rule {name} has no commands of its own");
+        Ok(Decision::new(event, &self.policy.settings, vec![self.judge(rule, event)], None, true))
+    }
+
+    /// The decision on an event that this guard could not judge.
+    pub fn refuse(&self, event: &Event, fault: Fault) -> Decision {
+        Decision::new(event, &self.policy.settings, Vec::new(), Some(fault), self.enforces_on(event.kind))
+    }
+
+    /// Whether a rule that can block looks at events of this kind.
+    pub fn enforces_on(&self, kind: Kind) -> bool {
+        self.rules_for(kind).any(|rule| rule.mode == Mode::Enforce)
+    }
+
+    fn rules_for(&self, kind: Kind) -> impl Iterator<Item = &Rule> {
+        self.policy.rules.iter().filter(move |rule| rule.triggers.iter().all(|triggers| triggers.cover(kind)))
+    }
+
+    fn triggered(&self, event: &Event) -> Result<Vec<&Rule>> {
+        let mut triggered = Vec::new();
+        for rule in self.rules_for(event.kind) {
+            let actions = event.actions()?;
+            if self.ignores_triggers || rule.triggers.iter().all(|triggers| triggers.hold(event, actions)) {
+                triggered.push(rule);
+            }
+        }
+        Ok(triggered)
+    }
+
+    fn judge(&self, rule: &Rule, event: &Arc<Event>) -> Judgement {
+        if rule.skippable && event.kind != Kind::Invoke && event.context.skip.contains(&rule.name) {
+            let nothing = Run::without_running(Ok(Vec::new()));
+            return Judgement { waiver: Some(Waiver::Skipped), ..self.judgement(rule, nothing) };
+        }
+        let mut run = self.sandbox.check(rule, event, self.policy.settings.deadline(event.kind));
+        run.result = run.result.and_then(|findings| declared(rule, findings));
+        let mut judgement = self.judgement(rule, run);
+        if let (Ok(findings), Ok(actions)) = (&mut judgement.outcome, event.actions()) {
+            let excepted = |finding: &mut Finding| {
+                let subject = finding.subject.as_ref();
+                rule.exceptions
+                    .iter()
+                    .any(|exception| exception.covers(&finding.id, subject, &event.context, actions))
+            };
+            judgement.excepted = findings.extract_if(.., excepted).collect();
+            // A note would let any repository speak to the model on every call.
+            findings.retain(|finding| !judgement.untrusted || Verdict::from(finding.verdict).stops());
+        }
+        judgement
+    }
+
+    fn judgement(&self, rule: &Rule, run: Run<Vec<Finding>>) -> Judgement {
+        Judgement {
+            rule: rule.name.clone(),
+            mode: rule.mode,
+            waiver: None,
+            locked: rule.locked,
+            untrusted: rule.standing == Standing::Untrusted,
+            digest: rule.program.as_ref().ok().map(|program| program.digest),
+            outcome: run.result.map_err(|failure| {
+                let remedy = answer::remedy(&failure, rule, &self.policy);
+                (failure, remedy)
+            }),
+            excepted: Vec::new(),
+            usage: run.usage,
+            console: run.console,
+            requests: run.requests,
+        }
+    }
+
+    /// Compiles every rule that is on, and describes each that will not load.
+    pub fn load_failures(&self) -> Vec<(String, String)> {
+        let mut judgements = Vec::new();
+        self.warm(&mut judgements);
+        let describe = |Judgement { rule, outcome, .. }| {
+            outcome.err().map(|(failure, remedy)| (format!("rule {rule} {failure}"), remedy))
+        };
+        judgements.into_iter().filter_map(describe).collect()
+    }
+
+    /// Compiles every rule that is on, and adds a judgement for each that will not load.
+    fn warm(&self, judgements: &mut Vec<Judgement>) {
+        self.sandbox.cache().inspect(|cache| cache.prune());
+        let unjudged = |rule: &&Rule| {
+            rule.mode != Mode::Off
+                && rule.standing == Standing::Trusted
+                && judgements.iter().all(|done| done.rule != rule.name)
+        };
+        let rules: Vec<&Rule> = self.policy.rules.iter().filter(unjudged).collect();
+        for (rule, loaded) in rules.iter().zip(plan::in_parallel(&rules, |rule| self.sandbox.warm(rule))) {
+            judgements.extend(loaded.err().map(|failure| self.judgement(rule, Run::failed(failure))));
+        }
+    }
+}
+
+/// A finding that the manifest does not list could be neither reviewed nor excepted.
+fn declared(rule: &Rule, findings: Vec<Finding>) -> Result<Vec<Finding>, Failure> {
+    let listed = |id| rule.program.as_ref().is_ok_and(|program| program.findings.contains(id));
+    match findings.iter().find(|finding| !listed(&finding.id)) {
+        Some(stray) => {
+            Err(Failure::Trap(format!("its manifest lists no finding `{}`", one_line(&stray.id, 64))))
+        }
+        None => Ok(findings),
+    }
+}
