@@ -32,8 +32,6 @@ pub(super) struct Stance {
     pub sent_back: bool,
     /// Whether an enforced rule is known to look at this kind of event.
     pub guarded: bool,
-    /// Whether the policy blocks anything at all. One that only observes does not block what it cannot read.
-    pub enforcing: bool,
 }
 
 impl Stance {
@@ -64,11 +62,7 @@ impl Stance {
 impl Answer {
     /// The answer when nothing can be judged or looked up, as when the deadline has passed.
     pub fn to_fault(kind: Kind, repeated_stop: bool, guarded: bool, fault: &Fault) -> Self {
-        Self::new(
-            Stance { kind, ask_denies: false, sent_back: repeated_stop, guarded, enforcing: true },
-            &[],
-            Some(fault),
-        )
+        Self::new(Stance { kind, ask_denies: false, sent_back: repeated_stop, guarded }, &[], Some(fault))
     }
 
     /// The answer when not even the kind of event is known, so that it may be a tool call.
@@ -83,10 +77,7 @@ impl Answer {
         let mut failures: Vec<(bool, String)> = fault
             .iter()
             .map(|fault| {
-                (
-                    stance.enforcing && (stance.kind != Kind::Prompt || !matches!(fault, Fault::Policy(_))),
-                    fault.to_string(),
-                )
+                (stance.kind != Kind::Prompt || !matches!(fault, Fault::Policy(_)), fault.to_string())
             })
             .collect();
         for judgement in judgements.iter().filter(|judgement| judgement.mode > Mode::Observe) {

@@ -131,7 +131,6 @@ impl Decision {
             ask_denies: settings.ask_denies || !event.can_ask,
             sent_back: event.repeated_stop || stops.as_ref().is_some_and(|stops| stops.any()),
             guarded,
-            enforcing: guarded || settings.mode == Mode::Enforce,
         };
         let mut answer = Answer::new(stance, &judgements, fault.as_ref());
         if let Some(stops) = stops {

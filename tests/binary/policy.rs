@@ -20,8 +20,8 @@ fn modes() {
 }
 
 #[test]
-fn a_policy_that_only_observes_reports_what_it_cannot_read() {
-    World::new().with_policy("mode = \"observe\"").tool("Bash", json!({})).reports("no `command`");
+fn a_policy_that_only_observes_still_blocks_what_it_cannot_read() {
+    World::new().with_policy("mode = \"observe\"").tool("Bash", json!({})).blocks("no `command`");
 }
 
 #[test]
