@@ -8,15 +8,14 @@ use anyhow::{Context, Result, bail, ensure};
 use serde::Serialize;
 
 use super::cases::{Call, Case, CaseFile, State, VERSION};
+use super::read_source;
 use super::scratch::Scratch;
 use crate::decision::{Decision, Guard, Verdict, describe};
 use crate::places::Places;
 use crate::policy::{Layers, Limit, Limits};
-use crate::rule::{BUILT_IN, Component, Manifest, Source};
-use crate::sandbox::{StandIns, seed_state};
-use crate::{stored, text};
-
-const MAX_FILE_BYTES: u64 = 16 << 20;
+use crate::rule::{BUILT_IN, Component, Digest, Manifest, Source};
+use crate::sandbox::{Sandbox, StandIns, seed_state};
+use crate::text;
 
 /// A rule with its cases.
 pub struct Suite {
@@ -25,6 +24,8 @@ pub struct Suite {
     file: CaseFile,
     source: Source,
     manifest: Manifest,
+    digest: Digest,
+    size: u64,
 }
 
 #[derive(Debug, Default, Serialize)]
@@ -53,7 +54,7 @@ impl Suite {
     pub fn read(path: &Path, component: Option<&Path>) -> Result<Self> {
         let path =
             std::path::absolute(if path.is_dir() { path.join("cases.toml") } else { path.to_owned() })?;
-        let text = read_text(&path)?;
+        let text = read_source(&path)?;
         let file: CaseFile =
             text::parse_toml(&text).map_err(|error| anyhow::anyhow!("{}, {error}", path.display()))?;
         ensure!(
@@ -65,8 +66,16 @@ impl Suite {
             Some(component) => Source::File(std::path::absolute(component)?),
             None => source_beside(&path)?,
         };
-        let manifest = Component::read(&source.read()?).with_context(|| source.to_string())?.manifest;
-        Ok(Self { path, text, file, source, manifest })
+        let bytes = source.read()?;
+        let Component { manifest, digest, .. } =
+            Component::read(&bytes).with_context(|| source.to_string())?;
+        let size = bytes.len() as u64;
+        Ok(Self { path, text, file, source, manifest, digest, size })
+    }
+
+    /// The component's size, if it has yet to be compiled.
+    pub fn bytes_to_compile(&self, places: &Places) -> Option<u64> {
+        (!Sandbox::new(places).has_compiled(self.digest)).then_some(self.size)
     }
 
     pub fn run(&self, places: &Places) -> Result<Report> {
@@ -242,7 +251,7 @@ impl Report {
 /// The built component of the rule whose `rule.toml` lies beside `cases`.
 fn source_beside(cases: &Path) -> Result<Source> {
     let manifest_path = cases.with_file_name("rule.toml");
-    let name = Manifest::parse(&read_text(&manifest_path)?)
+    let name = Manifest::parse(&read_source(&manifest_path)?)
         .with_context(|| manifest_path.display().to_string())?
         .name;
     let built = cases.with_file_name(format!("{name}.wasm"));
@@ -252,10 +261,4 @@ fn source_beside(cases: &Path) -> Result<Source> {
     let is_built_in = BUILT_IN.iter().any(|(built_in, _)| *built_in == name);
     ensure!(is_built_in, "{} is missing: run `hookward rule build`", built.display());
     Ok(Source::BuiltIn(name))
-}
-
-fn read_text(path: &Path) -> Result<String> {
-    let text =
-        stored::read_text(path, MAX_FILE_BYTES).with_context(|| format!("cannot read {}", path.display()))?;
-    Ok(text.with_context(|| format!("{} is missing", path.display()))?.replace("\r\n", "\n"))
 }

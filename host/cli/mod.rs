@@ -17,6 +17,7 @@ mod plugins;
 mod policy_edit;
 mod remove;
 mod rule_build;
+mod rule_new;
 mod rule_test;
 mod rules;
 mod serve;
@@ -82,6 +83,8 @@ enum Command {
 
 #[derive(Subcommand)]
 enum RuleCommand {
+    /// Start a rule in a new directory
+    New(rule_new::Arguments),
     /// Build the rule in a directory into a component
     Build(rule_build::Arguments),
     /// Run a rule's cases in the sandbox
@@ -132,6 +135,7 @@ fn run(command: Command) -> Result<u8> {
         Command::Remove(arguments) => remove::run(&arguments),
         Command::Invoke(arguments) => invoke::run(&arguments),
 
+        Command::Rule(RuleCommand::New(arguments)) => rule_new::run(&arguments),
         Command::Rule(RuleCommand::Build(arguments)) => rule_build::run(&arguments),
         Command::Rule(RuleCommand::Test(arguments)) => rule_test::run(&arguments),
     }

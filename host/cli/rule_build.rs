@@ -2,12 +2,24 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
+use bytesize::ByteSize;
 use clap::Args;
 
-use super::output::print;
-use crate::author;
-use crate::rule::Component;
+use super::output::{print, table};
+use crate::rule::{Component, MAX_COMPONENT_BYTES};
+use crate::{author, stored};
+
+/// What importing an interface lets a rule do, by the start of its name. The others only define types.
+const IMPORTS: [(&str, &str); 7] = [
+    ("hookward:rule/events", "sees the events that it triggers on"),
+    ("hookward:rule/console", "prints, for `hookward check` and `hookward invoke`"),
+    ("hookward:rule/read", "reads project files, if a policy grants that"),
+    ("hookward:rule/state", "keeps state, if a policy grants that"),
+    ("hookward:rule/run", "runs the commands that a policy spells out"),
+    ("hookward:rule/connect", "connects to the loopback ports that a policy names"),
+    ("wasi:", "gets an empty world: no files, environment or network, and a stopped clock"),
+];
 
 #[derive(Args)]
 pub struct Arguments {
@@ -21,17 +33,18 @@ pub struct Arguments {
 
 pub fn run(arguments: &Arguments) -> Result<u8> {
     let bytes = author::build(&arguments.directory)?;
+    let (size, limit) = (ByteSize(bytes.len() as u64), ByteSize(MAX_COMPONENT_BYTES));
+    ensure!(size <= limit, "the built rule would not load: it has {size}, and the limit is {limit}");
     let component = Component::read(&bytes).context("the built rule would not load")?;
     let usual = || arguments.directory.join(format!("{}.wasm", component.manifest.name));
     let output = arguments.output.clone().unwrap_or_else(usual);
-    std::fs::write(&output, &bytes).with_context(|| format!("cannot write {}", output.display()))?;
-    let size = bytesize::ByteSize(bytes.len() as u64);
-    // The other imports are types, which give no authority.
-    let interfaces = component.imports.iter().map(String::as_str).filter(|import| import.contains(':'));
-    print(&format!(
-        "Built {} ({size}), which imports {}\n",
-        output.display(),
-        interfaces.collect::<Vec<_>>().join(", ")
-    ))?;
+    stored::replace_users_file(&output, &bytes)
+        .with_context(|| format!("cannot write {}", output.display()))?;
+    let rows: Vec<_> = IMPORTS
+        .iter()
+        .filter(|(start, _)| component.imports.iter().any(|import| import.starts_with(start)))
+        .map(|(start, meaning)| [start.trim_end_matches(':').to_owned(), (*meaning).to_owned()])
+        .collect();
+    print(&format!("Built {} ({size}), which imports:\n{}", output.display(), table("  ", &rows)))?;
     Ok(0)
 }

@@ -5,9 +5,12 @@ use std::path::PathBuf;
 use anyhow::Result;
 use clap::Args;
 
-use super::output::{print, print_json};
+use super::output::{print, print_error, print_json};
 use crate::author::Suite;
 use crate::text::grouped;
+
+/// A component of this many bytes takes about a second.
+const SLOW_TO_COMPILE: u64 = 1 << 20;
 
 #[derive(Args)]
 pub struct Arguments {
@@ -23,7 +26,12 @@ pub struct Arguments {
 
 pub fn run(arguments: &Arguments) -> Result<u8> {
     let suite = Suite::read(&arguments.path, arguments.wasm.as_deref())?;
-    let report = suite.run(&super::here()?.places)?;
+    let places = super::here()?.places;
+    if let Some(size) = suite.bytes_to_compile(&places).filter(|size| *size >= SLOW_TO_COMPILE) {
+        let size = bytesize::ByteSize(size);
+        print_error(&format!("Compiling {size} of WebAssembly. This takes a while, once for each build."));
+    }
+    let report = suite.run(&places)?;
     if arguments.json {
         print_json(&report)?;
     } else {

@@ -73,6 +73,10 @@ impl Compiler<'_> {
     }
 }
 
+pub fn is_known(cache: &Cache, digest: Digest) -> bool {
+    cache.get::<Outcome>(&outcome_key(digest)).is_some()
+}
+
 fn outcome_key(digest: Digest) -> String {
     format!("outcome-{digest}")
 }

@@ -176,6 +176,11 @@ impl Sandbox {
         Ok(Some(prepared))
     }
 
+    /// Whether the cache knows what comes of compiling this component.
+    pub fn has_compiled(&self, digest: Digest) -> bool {
+        self.cache().is_some_and(|cache| compile::is_known(cache, digest))
+    }
+
     /// Compiles and links the rule, so that its first call need not.
     pub fn warm(&self, rule: &Rule) -> Result<(), Failure> {
         self.load(rule).map(drop)

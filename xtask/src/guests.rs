@@ -1,7 +1,9 @@
 //! Rebuilds the committed WebAssembly rules with `hookward rule build`, or checks that they match their source.
+//! The same goes for the copy of the SDK that the binary embeds.
 
 use crate::workspace;
 use anyhow::{Context, Result, ensure};
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{fs, io};
@@ -9,6 +11,7 @@ use std::{fs, io};
 /// Another compiler gives other bytes.
 const GUEST_RUST: &str = "1.96.0";
 const BUILT_IN_RULES: &str = "policy/rules";
+const SDK_BUNDLE: &str = "policy/sdk/rust.json";
 
 /// Where rule crates are, and where their components are committed.
 const COLLECTIONS: [(&str, &str); 2] =
@@ -23,20 +26,25 @@ pub fn run(check: bool) -> Result<()> {
     let guests = find_guests()?;
     ensure!(!guests.is_empty(), "no directory under guest-rules/ has a rule.toml");
     refuse_rules_without_source(&guests)?;
-    let hookward = workspace::dev_binary()?;
     let mut differing = Vec::new();
+    let mut settle = |file: &Path, rebuilt: Vec<u8>| -> Result<()> {
+        if fs::read(file).is_ok_and(|committed| committed == rebuilt) {
+            return Ok(());
+        }
+        if check {
+            differing.push(file.display().to_string());
+        } else {
+            workspace::replace(file, &rebuilt, 0o644)?;
+            println!("Wrote {} ({} bytes)", file.display(), rebuilt.len());
+        }
+        Ok(())
+    };
+    settle(&workspace::root().join(SDK_BUNDLE), sdk_bundle()?)?;
+    let hookward = workspace::dev_binary()?;
     for guest in &guests {
         let rebuilt = build(&hookward, &guest.source)
             .with_context(|| format!("cannot build {}", guest.source.display()))?;
-        if fs::read(&guest.committed).is_ok_and(|committed| committed == rebuilt) {
-            continue;
-        }
-        if check {
-            differing.push(guest.committed.display().to_string());
-        } else {
-            workspace::replace(&guest.committed, &rebuilt, 0o644)?;
-            println!("Wrote {} ({} bytes)", guest.committed.display(), rebuilt.len());
-        }
+        settle(&guest.committed, rebuilt)?;
     }
     ensure!(
         differing.is_empty(),
@@ -45,8 +53,30 @@ pub fn run(check: bool) -> Result<()> {
          toolchain, and run `cargo xtask guests` if the source has changed.",
         differing.join("\n  ")
     );
-    println!("All {} components match their source", guests.len());
+    println!("The SDK's bundle and all {} components match their source", guests.len());
     Ok(())
+}
+
+/// The SDK's files as one JSON object, by path: `cargo package` drops a folder that has a Cargo.toml.
+fn sdk_bundle() -> Result<Vec<u8>> {
+    let sdk = workspace::root().join("guest-rules/sdk");
+    let text = |path: &Path| -> Result<String> { Ok(String::from_utf8(workspace::read(path)?)?) };
+    let manifest = standing_alone(&text(&sdk.join("Cargo.toml"))?, &text(&sdk.join("../Cargo.toml"))?)?;
+    let mut files = BTreeMap::from([(PathBuf::from("Cargo.toml"), manifest)]);
+    for file in list("guest-rules/sdk/src")? {
+        files.insert(file.strip_prefix(&sdk)?.to_owned(), text(&file)?);
+    }
+    Ok(format!("{}\n", serde_json::to_string_pretty(&files)?).into())
+}
+
+/// A package's manifest, with what it inherits from its workspace's spelled out.
+fn standing_alone(package: &str, workspace: &str) -> Result<String> {
+    let spell_out = |line: &str| {
+        let Some(key) = line.strip_suffix(".workspace = true") else { return Ok(format!("{line}\n")) };
+        let inherited = workspace.lines().find(|line| line.starts_with(&format!("{key} = ")));
+        Ok(format!("{}\n", inherited.with_context(|| format!("the SDK's workspace does not set {key}"))?))
+    };
+    package.lines().map(spell_out).collect()
 }
 
 fn find_guests() -> Result<Vec<Guest>> {

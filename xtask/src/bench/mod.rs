@@ -39,6 +39,12 @@ pub struct Options {
     /// Run one scenario
     #[arg(long, value_name = "NAME", value_parser = PossibleValuesParser::new(SCENARIOS.iter().map(|row| row.name).chain(INTERFACES.map(|(name, _)| name))))]
     only: Option<String>,
+    /// A rule to add to the policy
+    #[arg(long, value_name = "FILE", value_parser = workspace::existing_path, requires = "command")]
+    rule: Option<PathBuf>,
+    /// Measure only this command, which is never executed, and which the rules must pass
+    #[arg(long, value_name = "TEXT", conflicts_with_all = ["only", "corpus"])]
+    command: Option<String>,
     /// Where to make the scratch home and project [default: target/bench]
     #[arg(long, value_name = "DIR")]
     scratch: Option<PathBuf>,
@@ -49,7 +55,8 @@ pub fn run(options: &Options) -> Result<()> {
     let scratch = scratch_directory(options)?;
     let mut misses = Vec::new();
     report::print_heading();
-    let chosen = |name: &str| options.only.as_ref().is_none_or(|only| only == name);
+    let only = options.command.as_ref().map_or(options.only.as_deref(), |_| Some("one-rule"));
+    let chosen = |name: &str| only.is_none_or(|only| only == name);
     for scenario in SCENARIOS.iter().filter(|row| chosen(row.name)) {
         let samples = measure(scenario, options, &binary, &scratch).context(scenario.name)?;
         misses.extend(report::print_row(scenario, samples));
@@ -79,7 +86,9 @@ fn scratch_directory(options: &Options) -> Result<PathBuf> {
 }
 
 fn measure(scenario: &Scenario, options: &Options, binary: &Path, scratch: &Path) -> Result<Samples> {
-    let mut fixture = Fixture::new(scratch, scenario.policy)?;
+    let source = options.rule.as_ref().map(serde_json::to_string).transpose()?;
+    let policy = source.map(|source| format!("version = 1\n[rules.measured]\nsource = {source}\n"));
+    let mut fixture = Fixture::new(scratch, policy.as_deref().or(scenario.policy))?;
     (scenario.setup)(&fixture, binary)?;
     warm_up(&mut fixture, binary)?;
     let (program, arguments) = match scenario.launch {
@@ -91,7 +100,10 @@ fn measure(scenario: &Scenario, options: &Options, binary: &Path, scratch: &Path
         }
     };
     let arguments = arguments.each_ref().map(String::as_str);
-    let calls = (scenario.calls)(&fixture, options.corpus.as_deref())?;
+    let calls = match &options.command {
+        Some(command) => vec![Call::bash(command, Expect::Pass)],
+        None => (scenario.calls)(&fixture, options.corpus.as_deref())?,
+    };
     ensure!(!calls.is_empty(), "there is no command to measure");
 
     let mut samples = Samples::default();

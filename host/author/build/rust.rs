@@ -1,16 +1,17 @@
-//! Turns a Rust crate into a rule: compiles it, makes it a component and embeds its manifest.
+//! Makes a component of a Rust crate.
 //!
 //! The bytes depend on the sources and the compiler's version, and on no path of the machine.
 
 use std::collections::BTreeMap;
 use std::ffi::OsString;
-use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::Command;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
-use wasm_encoder::{ComponentSection, CustomSection};
+
+use super::{output, read_source};
+use crate::author::sdk;
 
 const TARGET: &str = "wasm32-unknown-unknown";
 const TOOLCHAIN_VARIABLE: &str = "HOOKWARD_GUEST_TOOLCHAIN";
@@ -20,33 +21,25 @@ const INSTALL_RUST: &str = "curl --proto '=https' --tlsv1.2 -sSf https://sh.rust
 /// page with the data, and the rest of the second WebAssembly page is heap that needs no growth.
 const STACK_BYTES: usize = 64 * 1024 + 2048;
 
-/// Builds the rule whose `Cargo.toml` and `rule.toml` are in `directory`. Cargo's progress and the
-/// compiler's messages go to standard error.
-pub fn build(directory: &Path) -> Result<Vec<u8>> {
-    let directory =
-        directory.canonicalize().with_context(|| format!("cannot open {}", directory.display()))?;
-    let manifest_path = directory.join("rule.toml");
-    let manifest = std::fs::read_to_string(&manifest_path)
-        .with_context(|| format!("cannot read the rule's manifest, {}", manifest_path.display()))?;
-    ensure!(directory.join("Cargo.toml").is_file(), "{} has no Cargo.toml", directory.display());
-
-    let module_path = Toolchain::new(directory)?.compile()?;
+/// Compiles the crate in `directory` to a component.
+pub fn component(directory: &Path) -> Result<Vec<u8>> {
+    let cargo_toml = read_source(&directory.join("Cargo.toml"))?;
+    // A crate may depend on a checkout of the SDK instead.
+    if cargo_toml.contains(sdk::DIRECTORY) {
+        sdk::write_rust(directory)?;
+    }
+    let module_path = Toolchain::new(directory.to_owned())?.compile()?;
     let module =
         std::fs::read(&module_path).with_context(|| format!("cannot read {}", module_path.display()))?;
-    assemble(&module, &manifest)
+    encode(&module)
 }
 
-/// Makes a validated component of a core module, with `manifest` as a top-level custom section.
-pub fn assemble(core_module: &[u8], manifest: &str) -> Result<Vec<u8>> {
-    let mut component = wit_component::ComponentEncoder::default()
+pub fn encode(core_module: &[u8]) -> Result<Vec<u8>> {
+    wit_component::ComponentEncoder::default()
         .validate(true)
         .module(core_module)
         .and_then(|mut encoder| encoder.encode())
-        .context("cannot make a component of the compiled module")?;
-    let manifest = manifest.strip_prefix('\u{FEFF}').unwrap_or(manifest).replace("\r\n", "\n");
-    CustomSection { name: crate::rule::Manifest::SECTION.into(), data: manifest.as_bytes().into() }
-        .append_to_component(&mut component);
-    Ok(component)
+        .context("cannot make a component of the compiled module")
 }
 
 /// What matters here of `cargo metadata`.
@@ -92,19 +85,19 @@ impl Toolchain {
 
     /// Compiles the crate, and returns the path of its core module.
     fn compile(&self) -> Result<PathBuf> {
-        let metadata = ["metadata", "--format-version=1", "--filter-platform", TARGET];
-        let metadata: Metadata = serde_json::from_str(&output(self.command("cargo").args(metadata))?)?;
         let libraries = self.rustc(&["--print=target-libdir", "--target", TARGET])?;
         ensure!(
             Path::new(&libraries).is_dir(),
             "Rust's {TARGET} target is not installed. Install it with:\n  rustup target add {TARGET}"
         );
+        let metadata = ["metadata", "--format-version=1", "--filter-platform", TARGET];
+        let metadata: Metadata = serde_json::from_str(&rust_output(self.command("cargo").args(metadata))?)?;
 
         let mut flags = vec![format!("-Clink-arg=-zstack-size={STACK_BYTES}")];
         for (from, to) in self.neutral_names(&metadata)? {
             flags.push(format!("--remap-path-prefix={}={to}", from.display()));
         }
-        let messages = output(
+        let messages = rust_output(
             self.command("cargo")
                 .args(["build", "--release", "--target", TARGET, "--message-format=json-render-diagnostics"])
                 .env("CARGO_ENCODED_RUSTFLAGS", flags.join("\x1f")),
@@ -143,12 +136,12 @@ impl Toolchain {
     }
 
     fn rustc(&self, arguments: &[&str]) -> Result<String> {
-        output(self.command("rustc").args(arguments))
+        rust_output(self.command("rustc").args(arguments))
     }
 
     fn command(&self, program: &str) -> Command {
         let mut command = Command::new(program);
-        command.current_dir(&self.directory).env("PATH", &self.path).stderr(Stdio::inherit());
+        command.current_dir(&self.directory).env("PATH", &self.path);
         for (name, _) in std::env::vars_os() {
             if name.to_str().is_some_and(steers_the_build) {
                 command.env_remove(name);
@@ -166,35 +159,13 @@ fn steers_the_build(name: &str) -> bool {
         && !starts_with_any(&["CARGO_HOME", "CARGO_HTTP_", "CARGO_NET_", "CARGO_REGISTR"])
 }
 
-fn output(command: &mut Command) -> Result<String> {
-    let program = command.get_program().display().to_string();
-    let output = match command.output() {
-        Err(error) if error.kind() == ErrorKind::NotFound => {
-            bail!("{program} is not on PATH. Install Rust with:\n  {INSTALL_RUST} --target {TARGET}")
-        }
-        result => result.with_context(|| format!("cannot run {program}"))?,
-    };
-    ensure!(output.status.success(), "{program} failed ({}); its messages are above", output.status);
-    Ok(String::from_utf8(output.stdout)?.trim_end().to_owned())
+fn rust_output(command: &mut Command) -> Result<String> {
+    output(command, &format!("{INSTALL_RUST} --target {TARGET}"))
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn the_manifest_ends_the_component_however_it_was_saved() {
-        let module = wat::parse_str("(module)").unwrap();
-        let clean = assemble(&module, "format = 1\nname = \"a\"\n").unwrap();
-        assert!(wasmparser::Parser::is_component(&clean));
-        assert!(clean.ends_with(b"hookward-manifestformat = 1\nname = \"a\"\n"));
-        assert_eq!(assemble(&module, "\u{FEFF}format = 1\r\nname = \"a\"\r\n").unwrap(), clean);
-    }
-
-    #[test]
-    fn other_bytes_are_refused() {
-        assert!(assemble(b"not wasm", "").unwrap_err().to_string().contains("cannot make a component"));
-    }
 
     #[test]
     fn only_the_settings_for_fetching_are_inherited() {

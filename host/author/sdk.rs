@@ -1,0 +1,62 @@
+//! The WIT and the Rust SDK that the binary carries, and their copy in a rule's directory.
+
+use std::collections::BTreeMap;
+use std::io::ErrorKind;
+use std::path::Path;
+
+use anyhow::{Context, Result};
+
+use crate::rule::{CAPABILITIES, Manifest};
+
+/// In a rule's directory. All that it holds is written again by each build.
+pub const DIRECTORY: &str = ".hookward-sdk";
+pub const WIT: &str = ".hookward-sdk/wit";
+/// Where a toolchain puts what it generates from the WIT for editors and type checkers.
+pub const TYPES: &str = ".hookward-sdk/types";
+/// The world that `write_world` defines.
+pub const WORLD: &str = "this-rule";
+
+const WIT_FILES: [(&str, &str); 2] = [
+    ("rule.wit", include_str!("../../wit/rule.wit")),
+    ("capabilities.wit", include_str!("../../wit/capabilities.wit")),
+];
+
+/// The SDK's files by path, as `cargo xtask guests` bundles them.
+const RUST_BUNDLE: &str = include_str!("../../policy/sdk/rust.json");
+
+pub fn write_rust(rule: &Path) -> Result<()> {
+    write_wit(rule)?;
+    // The SDK looks for the WIT two directories above itself.
+    let sdk = rule.join(DIRECTORY).join("rust/hookward-sdk");
+    let files: BTreeMap<String, String> = serde_json::from_str(RUST_BUNDLE)?;
+    files.iter().try_for_each(|(path, text)| write(&sdk.join(path), text))
+}
+
+/// Writes the WIT with a world for this one rule, and removes the types of the last one.
+///
+/// An interpreter imports all of its world, and a rule may import only what its manifest requests.
+pub fn write_world(rule: &Path, manifest: &Manifest, prepares: bool) -> Result<()> {
+    write_wit(rule)?;
+    let base = if prepares { "prepared-rule" } else { "rule" };
+    let requested = CAPABILITIES.into_iter().filter(|capability| manifest.requests.names(capability));
+    let imports: String = requested.map(|capability| format!("    import {capability};\n")).collect();
+    let world = format!("world {WORLD} {{\n    include {base};\n{imports}}}\n");
+    write(&rule.join(WIT).join("world.wit"), &world)?;
+    match std::fs::remove_dir_all(rule.join(TYPES)) {
+        Err(error) if error.kind() == ErrorKind::NotFound => Ok(()),
+        removed => removed.with_context(|| format!("cannot remove {TYPES}")),
+    }
+}
+
+fn write_wit(rule: &Path) -> Result<()> {
+    WIT_FILES.iter().try_for_each(|(name, text)| write(&rule.join(WIT).join(name), text))
+}
+
+/// Leaves a file alone if it is right already, so that cargo does not rebuild it.
+pub fn write(path: &Path, text: &str) -> Result<()> {
+    if std::fs::read(path).is_ok_and(|present| present == text.as_bytes()) {
+        return Ok(());
+    }
+    crate::stored::replace_users_file(path, text.as_bytes())
+        .with_context(|| format!("cannot write {}", path.display()))
+}
