@@ -18,8 +18,9 @@ use support::{Ran, World, repository_path, write};
 
 const SECRET: &str = "not-for-rules";
 const CASE_TIME: &str = "2001-09-09T01:46:40Z";
-/// What the probes below print if they reach nothing, and their clock stands at `CASE_TIME`.
-const NOTHING: &str = "environment=0 files=0 network=0 clock=1000000000 elapsed=0";
+/// What the probes below print if they reach nothing, and their clock stands at `CASE_TIME`. They also try
+/// a port on which the test listens.
+const NOTHING: &str = "environment=0 files=0 clock=1000000000 elapsed=0";
 
 const JS_PROBE: &str = r#"
 import { get } from "hookward:rule/state@1.0.0";
@@ -30,7 +31,7 @@ export function check(event, blob) {
   const environment = Object.keys(globalThis.process?.env ?? {}).length;
   const files = ["require", "Deno", "os", "std"].filter((name) => name in globalThis).length;
   if (event.commands(["npm"])[0].arguments().includes("fetch")) fetch("http://127.0.0.1:PORT/");
-  const reason = `environment=${environment} files=${files} network=0 clock=${start / 1000} elapsed=${Date.now() - start}`;
+  const reason = `environment=${environment} files=${files} clock=${start / 1000} elapsed=${Date.now() - start}`;
   return [{ id: "publish", verdict: "deny", reason: `${reason} ${blob[0]} ${get("project", "key")}` }];
 }
 "#;
@@ -49,9 +50,9 @@ class WitWorld(wit_world.WitWorld):
         environment = sum("not-for-rules" in value for value in os.environ.values())
         files = sum(reaches(lambda: os.listdir(path)) for path in ["/", ".", "/0", event.project_root()])
         files += reaches(lambda: open("rule.toml").read()) + reaches(lambda: open("made", "w"))
-        network = reaches(lambda: socket.socket().connect_ex(("127.0.0.1", PORT)) == 0)
+        assert not reaches(lambda: socket.socket().connect_ex(("127.0.0.1", PORT)) == 0)
         time.sleep(60)
-        reason = f"environment={environment} files={files} network={network} clock={start:.0f} elapsed={time.time() - start:.0f}"
+        reason = f"environment={environment} files={files} clock={start:.0f} elapsed={time.time() - start:.0f}"
         reason += f" {blob[0]} {state.get('project', 'key')}"
         return [verdicts.Finding("publish", verdicts.Verdict.DENY, None, reason, None)]
 "#;
@@ -162,6 +163,10 @@ fn the_guide_works_in_python_and_the_rule_reaches_nothing() {
     let rule = author.follows_the_guide("Python");
     let types = fs::read_to_string(rule.join(".hookward-sdk/types/wit_world/__init__.py")).unwrap();
     assert!(types.contains("def check(self, event: events.Event"), "{types}");
+    if let Ok(python) = std::env::var("HOOKWARD_TEST_PYTHON") {
+        let python = shlex::try_quote(&python).unwrap();
+        author.shell(&rule, &format!("{python} -m mypy --strict rule.py")).exits(0, "Success");
+    }
     author.probes(&rule, "rule.py", PYTHON_PROBE, "rule.py\", line 10");
 }
 
