@@ -22,6 +22,7 @@ mod plugins;
 mod policy_edit;
 mod remove;
 mod rule_build;
+mod rule_new;
 mod rule_publish;
 mod rule_test;
 mod rules;
@@ -108,6 +109,8 @@ enum Command {
 
 #[derive(Subcommand)]
 enum RuleCommand {
+    /// Start a rule in a new directory
+    New(rule_new::Arguments),
     /// Build the rule in a directory into a component
     Build(rule_build::Arguments),
     /// Run a rule's cases in the sandbox
@@ -167,6 +170,7 @@ fn run(command: Command) -> Result<u8> {
         Command::Backtest(arguments) => backtest::run(&arguments),
         Command::Invoke(arguments) => invoke::run(&arguments),
 
+        Command::Rule(RuleCommand::New(arguments)) => rule_new::run(&arguments),
         Command::Rule(RuleCommand::Build(arguments)) => rule_build::run(&arguments),
         Command::Rule(RuleCommand::Publish(arguments)) => rule_publish::run(&arguments),
         Command::Rule(RuleCommand::Test(arguments)) => rule_test::run(&arguments),
