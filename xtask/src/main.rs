@@ -46,7 +46,12 @@ enum Task {
     Agents(agents::Options),
     /// Used by `bench`: run a program and write its peak resident bytes to a file
     #[command(hide = true)]
-    PeakMemory { report: PathBuf, program: PathBuf, arguments: Vec<String> },
+    PeakMemory {
+        report: PathBuf,
+        program: PathBuf,
+        #[arg(allow_hyphen_values = true)]
+        arguments: Vec<String>,
+    },
 }
 
 fn main() -> ExitCode {
