@@ -59,7 +59,7 @@ class WorkflowRules(unittest.TestCase):
                 break
             time.sleep(0.1)
         findings = [path.read_text() for path in (self.scratch.project / ".review-findings").iterdir()]
-        self.assertEqual([text.strip() for text in findings], ["reviewed:app.sh"])
+        self.assertEqual([text.strip() for text in findings], ["reviewed:./app.sh"])
         self.assertTrue(any(".review-findings" in text for text in self.claude.play().texts))
 
     def test_a_pattern_keeps_a_name_out_of_a_file(self):

@@ -24,7 +24,13 @@ pub fn run(command: &mut Command) -> Result<()> {
 
 /// Builds the binary, and returns the path that cargo reports, wherever its target directory is.
 pub fn build(subcommand: &str, arguments: &[&str]) -> Result<PathBuf> {
-    let output = Command::new(env::var_os("CARGO").unwrap_or("cargo".into()))
+    let mut cargo = Command::new(env::var_os("CARGO").unwrap_or("cargo".into()));
+    // `cargo run` sets these for xtask, and a dependency that watches them would be built again.
+    let is_inherited = |name: &str| name.starts_with("CARGO_PKG_") || name.starts_with("CARGO_MANIFEST_");
+    for (name, _) in env::vars_os().filter(|(name, _)| name.to_str().is_some_and(is_inherited)) {
+        cargo.env_remove(name);
+    }
+    let output = cargo
         .current_dir(root())
         .args([subcommand, "--locked", "--message-format=json-render-diagnostics"])
         .args(arguments)
