@@ -13,6 +13,6 @@ class WitWorld(wit_world.WitWorld):
                 subject = Subject_Command(npm.line())
                 reason, instead = "releases go through CI", "push a tag"
                 findings.append(
-                    Finding("publish", Verdict.DENY, subject, reason, instead)
+                    Finding("publish", Verdict.DENY, subject, reason, instead),
                 )
         return findings
