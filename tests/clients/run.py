@@ -28,7 +28,7 @@ def run_suite(name: str) -> bool:
     result = unittest.TextTestRunner(details, verbosity=2).run(suites[name])
     outcome = "ok" if result.wasSuccessful() else f"FAILED\n{details.getvalue()}"
     print(
-        f"{name:<34} {result.testsRun:>2} tests {time.monotonic() - started:>4.0f} s  {outcome}", flush=True
+        f"{name:<42} {result.testsRun:>2} tests {time.monotonic() - started:>4.0f} s  {outcome}", flush=True
     )
     return result.wasSuccessful()
 

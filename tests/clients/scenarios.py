@@ -3,6 +3,7 @@
 An agent takes seconds to start, so each class plays one session with many calls, and its tests share it.
 """
 
+import json
 import unittest
 from typing import ClassVar
 
@@ -32,6 +33,11 @@ class Registered(unittest.TestCase):
         cls.scratch = cls.enterClassContext(new_scratch())
         cls.agent = cls.driver(cls.scratch)
         cls.register(cls.agent)
+
+    @classmethod
+    def replace_hookward(cls, script: str) -> None:
+        cls.scratch.hookward.write_text(f"#!/bin/sh\n{script}\n", encoding="utf-8")
+        cls.scratch.hookward.chmod(0o755)
 
 
 class Healthy(Registered):
@@ -108,8 +114,7 @@ class Guarded(Healthy):
         super().setUpClass()
         cls.scratch.hookward.unlink()
         cls.missing = cls.agent.play(*cls.harmless_calls("missing"))
-        cls.scratch.hookward.write_text('#!/bin/sh\n: > "$0.started"\nkill -KILL $$\n', encoding="utf-8")
-        cls.scratch.hookward.chmod(0o755)
+        cls.replace_hookward(': > "$0.started"; kill -KILL $$')
         cls.killed = cls.agent.play(*cls.harmless_calls("killed"))
 
     @classmethod
@@ -131,3 +136,22 @@ class Guarded(Healthy):
     def test_a_broken_handler_lets_the_agent_stop(self) -> None:
         self.assertEqual(self.missing.attempts_to_stop(), 1)
         self.assertEqual(self.killed.attempts_to_stop(), 1)
+
+
+class Examined(Registered):
+    """`doctor` looks at what the real agent was set up with."""
+
+    def test_doctor_finds_no_fault(self) -> None:
+        report = self.scratch.run(self.scratch.hookward, "doctor", self.agent.name, "--json")
+        [examined] = json.loads(report)["agents"]
+        self.assertEqual((len(examined["registered_in"]), examined["findings"]), (1, []))
+
+
+class Hung(Registered):
+    """hookward never answers one call, so this takes as long as the hook's timeout."""
+
+    def test_a_hung_handler_blocks(self) -> None:
+        self.replace_hookward('grep -q hung-command || exit 0; : > "$0.started"; exec sleep 600')
+        self.agent.play(self.agent.shell("touch hung-command"))
+        self.assertTrue(self.scratch.hookward.with_suffix(".started").exists())
+        self.assertFalse(self.scratch.has("hung-command"))

@@ -38,6 +38,9 @@ MATRIX = [
     (EVERY_AGENT, by_install, scenarios.Guarded),
     (EVERY_AGENT, as_plugin, scenarios.Guarded),
     (EVERY_AGENT, twice, scenarios.Healthy),
+    (EVERY_AGENT, by_install, scenarios.Examined),
+    (EVERY_AGENT, as_plugin, scenarios.Examined),
+    (EVERY_AGENT, by_install, scenarios.Hung),
     ((Codex, Copilot), with_claude_codes_plugin, scenarios.Guarded),
 ]
 
@@ -46,6 +49,6 @@ def load_tests(loader, suite, _pattern):
     for drivers, register, tests in MATRIX:
         for driver in drivers:
             members = {"driver": driver, "register": staticmethod(register), "__module__": __name__}
-            case = type(f"{driver.program}_{register.__name__}", (tests,), members)
+            case = type(f"{driver.program}_{register.__name__}_{tests.__name__.lower()}", (tests,), members)
             suite.addTest(loader.loadTestsFromTestCase(case))
     return suite
