@@ -47,14 +47,17 @@ fn serve(fixture: &mut Fixture, binary: &Path, calls: &[Call]) -> Result<Vec<Str
     let calls: Vec<&Call> = calls.iter().cycle().take(calls.len().max(2000)).collect();
     let (mut served, mut hooked, mut stopped) = (Vec::new(), Vec::new(), 0);
     for batch in calls.chunks(BATCH) {
-        for call in batch {
-            let (request, mut reply) = (request(fixture, call)?, String::new());
+        // Made ahead and checked afterwards, since this program is not optimised.
+        let lines = batch.iter().map(|call| request(fixture, call)).collect::<Result<Vec<_>>>()?;
+        let mut answers = String::with_capacity(1 << 16);
+        for line in &lines {
             let started = Instant::now();
-            requests.write_all(request.as_bytes())?;
-            replies.read_line(&mut reply)?;
+            requests.write_all(line.as_bytes())?;
+            replies.read_line(&mut answers)?;
             served.push(started.elapsed());
-            stopped += usize::from(serde_json::from_str::<Value>(&reply)?["block"] != false);
         }
+        let answers = answers.lines().map(serde_json::from_str).collect::<Result<Vec<Value>, _>>()?;
+        stopped += batch.len() - answers.iter().filter(|answer| answer["block"] == false).count();
         for call in batch {
             let payload = fixture.pre_tool_payload(call);
             hooked.push(fixture.run(binary, &HOOK, &payload)?.elapsed);
