@@ -1,5 +1,6 @@
 //! Makes an event of a payload whose fields have the common names.
 
+use std::sync::Arc;
 use std::time::UNIX_EPOCH;
 
 use anyhow::{Context as _, Result, ensure};
@@ -55,16 +56,19 @@ impl Agent {
     }
 
     /// An event that has only what the heading and this process's environment say.
-    pub fn event_in_environment(&self, heading: &Heading) -> Event {
-        let project = self.project(heading);
-        let places = Places::from_environment(&project.root);
+    pub fn event_in_environment(
+        &self,
+        heading: &Heading,
+        project: Project,
+        places: impl Into<Arc<Places>>,
+    ) -> Event {
         let mut event = self.event(heading, project, places);
         event.context.skip = super::rules_to_skip();
         event
     }
 
     /// An event that has only what the heading says.
-    pub fn event(&self, heading: &Heading, project: Project, places: Places) -> Event {
+    pub fn event(&self, heading: &Heading, project: Project, places: impl Into<Arc<Places>>) -> Event {
         let mut context = super::context(self.name, project, places);
         context.session.clone_from(&heading.session);
         if let Some(cwd) = &heading.cwd {
@@ -77,6 +81,12 @@ impl Agent {
         event
     }
 
+    /// The directory that alone says which project this is, if there is one.
+    pub fn start_named<'a>(&self, heading: &'a Heading) -> Option<&'a str> {
+        let named = heading.workspace.as_deref().or(heading.cwd.as_deref());
+        named.filter(|start| matches!(self.start, Start::Payload) && start.starts_with('/'))
+    }
+
     /// The project of the session.
     pub fn project(&self, heading: &Heading) -> Project {
         let named = if let Start::Variable(name) = self.start { std::env::var(name).ok() } else { None };
@@ -84,13 +94,16 @@ impl Agent {
             return Project::around(start);
         }
         let own =
-            std::env::current_dir().map_or_else(|_| "/".into(), |own| own.to_string_lossy().into_owned());
-        let cwd = path::resolve(&path::join(&own, heading.cwd.as_deref().unwrap_or_default()));
-        let (first, second) = match self.start {
-            Start::Payload => return Project::holding(&cwd).unwrap_or(Project { root: cwd }),
-            Start::Process if own != "/" => (own, cwd),
-            Start::Process | Start::Variable(_) => (cwd, own),
-        };
+            || std::env::current_dir().map_or_else(|_| "/".into(), |own| own.to_string_lossy().into_owned());
+        let cwd = heading.cwd.as_deref().unwrap_or_default();
+        let cwd =
+            if cwd.starts_with('/') { path::resolve(cwd) } else { path::resolve(&path::join(&own(), cwd)) };
+        if let Start::Payload = self.start {
+            return Project::holding(&cwd).unwrap_or(Project { root: cwd });
+        }
+        let own = own();
+        let (first, second) =
+            if matches!(self.start, Start::Process) && own != "/" { (own, cwd) } else { (cwd, own) };
         Project::holding(&first).or_else(|| Project::holding(&second)).unwrap_or(Project { root: first })
     }
 

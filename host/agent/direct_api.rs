@@ -1,11 +1,11 @@
 //! For a runtime that runs its own tool loop: `{"event": "pre_tool", "cwd": ..., "action": {"tool": ..., ...}}`.
 
+use serde::Serialize;
 use serde_json::Value;
 
-use super::reply::Object;
 use super::tools::{Change, Shape, reads};
 use super::{Agent, Heading, Payload, Reply};
-use crate::decision::Answer;
+use crate::decision::{Answer, Verdict};
 use crate::event::{Access, Kind};
 
 pub static AGENT: Agent = Agent {
@@ -67,13 +67,22 @@ pub fn encode(heading: &Heading, answer: &Answer) -> Reply {
     Reply { stdout, ..if blocks { Reply::refusal(&answer.reason) } else { Reply::default() } }
 }
 
+#[derive(Serialize)]
+struct Line<'a> {
+    #[serde(skip_serializing_if = "Value::is_null")]
+    id: &'a Value,
+    verdict: Verdict,
+    block: bool,
+    #[serde(skip_serializing_if = "str::is_empty")]
+    reason: &'a str,
+    #[serde(skip_serializing_if = "str::is_empty")]
+    for_model: &'a str,
+    #[serde(skip_serializing_if = "str::is_empty")]
+    for_person: &'a str,
+}
+
 pub fn line(id: &Value, answer: &Answer) -> String {
-    let object = Object::default()
-        .with("id", id.clone())
-        .with("verdict", answer.verdict.name())
-        .with("block", answer.verdict.stops())
-        .with("reason", answer.reason.as_str())
-        .with("for_model", answer.for_model.as_str())
-        .with("for_person", answer.for_person.as_str());
-    Reply::from(object).stdout
+    let Answer { verdict, reason, for_model, for_person } = answer;
+    let line = Line { id, verdict: *verdict, block: verdict.stops(), reason, for_model, for_person };
+    serde_json::to_string(&line).expect("text and JSON values can be written as JSON") + "\n"
 }

@@ -20,6 +20,8 @@ mod tools;
 pub mod transcript;
 pub mod wiring;
 
+use std::sync::Arc;
+
 use serde_json::Value;
 
 pub use decode::Heading;
@@ -121,8 +123,8 @@ impl Agent {
 }
 
 /// A context that knows where every agent keeps its settings.
-pub fn context(agent: &'static str, project: Project, places: Places) -> Context {
-    Context::new(agent, project, places, settings::paths)
+pub fn context(agent: &'static str, project: Project, places: impl Into<Arc<Places>>) -> Context {
+    Context::new(agent, project, places.into(), settings::paths)
 }
 
 /// The rules that `HOOKWARD_SKIP` names. The policy says which of them may be skipped.

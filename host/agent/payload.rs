@@ -1,22 +1,26 @@
 //! The JSON object that an agent sends.
 
+use std::borrow::Cow;
 use std::fmt;
 use std::io::Read;
 
 use anyhow::{Context, Result, anyhow};
 use serde::Deserializer;
 use serde::de::{MapAccess, Visitor};
-use serde_json::{Map, Value};
+use serde_json::Value;
 
 pub const MAX_PAYLOAD_BYTES: usize = 64 << 20;
 /// How much of an oversized payload is looked at, to learn which event to refuse.
 const HEADING_BYTES: usize = 64 << 10;
 
+type Field = (Cow<'static, str>, Value);
+
 /// A payload's top-level fields. A broken payload keeps those before the break, since a broken stop
 /// needs another answer than a broken tool call.
 #[derive(Debug, Default)]
 pub struct Payload {
-    fields: Map<String, Value>,
+    /// Of two with the same key, the later counts.
+    fields: Vec<Field>,
     size: usize,
     fault: Option<String>,
 }
@@ -38,7 +42,7 @@ impl Payload {
             return Self { fault, ..Self::parse(&bytes[..HEADING_BYTES]) };
         }
         let json = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
-        let mut fields = Map::new();
+        let mut fields = Vec::with_capacity(16);
         let mut parser = serde_json::Deserializer::from_slice(json);
         let parsed = parser.deserialize_map(Fields(&mut fields)).and_then(|()| parser.end());
         let fault = parsed.err().map(|error| {
@@ -57,7 +61,13 @@ impl Payload {
 
     /// A payload that is already parsed, held to the same limits.
     pub fn from_value(value: &Value) -> Self {
-        Self::parse(value.to_string().as_bytes())
+        match (value, size_of_shallow(value, 0)) {
+            (Value::Object(fields), Some(size)) if size < HEADING_BYTES => {
+                let fields = fields.iter().map(|(key, value)| (key.clone().into(), value.clone())).collect();
+                Self { fields, size, fault: None }
+            }
+            _ => Self::parse(value.to_string().as_bytes()),
+        }
     }
 
     /// A request's own id, to be sent back.
@@ -75,7 +85,7 @@ impl Payload {
     }
 
     pub(super) fn get(&self, key: &str) -> Option<&Value> {
-        self.fields.get(key)
+        self.fields.iter().rfind(|(name, _)| name == key).map(|(_, value)| value)
     }
 
     /// A string field that is not empty.
@@ -92,20 +102,34 @@ impl Payload {
         self.text("hook_event_name") == Some(event)
     }
 
-    pub(super) fn set(&mut self, key: &str, value: impl Into<Value>) {
-        self.fields.insert(key.to_owned(), value.into());
+    pub(super) fn set(&mut self, key: &'static str, value: impl Into<Value>) {
+        self.fields.push((key.into(), value.into()));
     }
 
-    pub(super) fn rename(&mut self, own: &str, common: &str) {
+    pub(super) fn rename(&mut self, own: &str, common: &'static str) {
         self.take(own).into_iter().for_each(|value| self.set(common, value));
     }
 
     pub(super) fn take(&mut self, key: &str) -> Option<Value> {
-        self.fields.remove(key)
+        self.fields.extract_if(.., |(name, _)| name == key).last().map(|(_, value)| value)
     }
 }
 
-struct Fields<'a>(&'a mut Map<String, Value>);
+/// About as many bytes as its JSON has, unless it nests far enough that the parser must rule on it.
+fn size_of_shallow(value: &Value, depth: usize) -> Option<usize> {
+    let inner = |value| size_of_shallow(value, depth + 1);
+    match value {
+        _ if depth > 16 => None,
+        Value::String(text) => Some(text.len() + 4),
+        Value::Array(items) => items.iter().map(inner).try_fold(4, |sum, size| Some(sum + size?)),
+        Value::Object(fields) => {
+            fields.iter().try_fold(4, |sum, (key, value)| Some(sum + key.len() + inner(value)?))
+        }
+        _ => Some(4),
+    }
+}
+
+struct Fields<'a>(&'a mut Vec<Field>);
 
 impl<'de> Visitor<'de> for Fields<'_> {
     type Value = ();
@@ -115,8 +139,8 @@ impl<'de> Visitor<'de> for Fields<'_> {
     }
 
     fn visit_map<A: MapAccess<'de>>(self, mut entries: A) -> Result<(), A::Error> {
-        while let Some((key, value)) = entries.next_entry()? {
-            self.0.insert(key, value);
+        while let Some((key, value)) = entries.next_entry::<String, _>()? {
+            self.0.push((key.into(), value));
         }
         Ok(())
     }

@@ -6,6 +6,7 @@ use serde_json::{Value, json};
 
 use super::{Agent, Payload, claude_code};
 use crate::event::{Context, Event, Kind};
+use crate::places::Places;
 
 /// The parts of a file tool's input.
 #[derive(Debug, Default)]
@@ -47,7 +48,11 @@ pub fn from_payload(agent: &'static Agent, payload: Payload, context: Option<Con
     let heading = agent.heading(&payload)?.context("no rule can see this payload's event")?;
     let mut event = match context {
         Some(context) => agent.event(&heading, context.project, context.places),
-        None => agent.event_in_environment(&heading),
+        None => {
+            let project = agent.project(&heading);
+            let places = Places::from_environment(&project.root);
+            agent.event_in_environment(&heading, project, places)
+        }
     };
     agent.decode(payload, &mut event)?;
     Ok(event)

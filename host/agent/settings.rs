@@ -7,7 +7,7 @@ use super::wiring::WIRINGS;
 
 /// The usual paths, and the same ones wherever the environment moves an agent's home.
 pub fn paths() -> Vec<&'static str> {
-    let mut paths: Vec<&'static str> = PATHS.split(' ').collect();
+    let mut paths: Vec<&'static str> = PATHS.split_ascii_whitespace().collect();
     paths.extend(MOVED.iter().map(String::as_str));
     paths
 }
@@ -16,7 +16,7 @@ static MOVED: LazyLock<Vec<String>> = LazyLock::new(|| {
     let homes = WIRINGS.iter().filter_map(|wiring| Some((wiring.home.usual, wiring.home.moved()?)));
     let beneath = |(usual, moved): (&'static str, PathBuf)| {
         let rests = PATHS
-            .split(' ')
+            .split_ascii_whitespace()
             .filter_map(move |path| Path::new(path.strip_prefix("~/")?).strip_prefix(usual).ok());
         rests.map(move |rest| moved.join(rest).to_string_lossy().into_owned())
     };

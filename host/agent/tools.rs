@@ -5,6 +5,7 @@ use serde_json::Value;
 
 use super::Agent;
 use crate::event::{Access, Context, Edit, Event, File, Request, Tool, path, quote};
+use crate::text::lists;
 
 /// A row of an agent's tool table: its native names, the canonical name, and the input's shape.
 pub type Row = (Names, &'static str, Shape);
@@ -136,13 +137,9 @@ pub fn decode(
     Ok(())
 }
 
-fn lists(names: Names, name: &str) -> bool {
-    names.split(' ').any(|listed| listed == name)
-}
-
 fn field(fields: &Value, names: Names) -> &Value {
     names
-        .split(' ')
+        .split_ascii_whitespace()
         .filter_map(|name| fields.get(name))
         .find(|value| !value.is_null())
         .unwrap_or(&Value::Null)

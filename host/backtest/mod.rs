@@ -56,7 +56,7 @@ impl Judge {
         let (agent, payload) = (call.agent, call.payload());
         let project = call.project();
         let known = self.guards.get(&project.root).map(|guards| guards.present.places().clone());
-        let places = known.unwrap_or_else(|| Places::from_environment(&project.root));
+        let places = known.unwrap_or_else(|| Places::from_environment(&project.root).into());
         let heading = agent.heading(&payload)?.context("no rule can see this call")?;
         let mut event = agent.event(&heading, project, places);
         (event.trial, event.replayed) = (true, true);
@@ -85,7 +85,7 @@ impl Judge {
         if !self.guards.contains_key(root) {
             let load = |user_policy_file| {
                 let mut context = event.context.clone();
-                context.places.user_policy_file = user_policy_file;
+                Arc::make_mut(&mut context.places).user_policy_file = user_policy_file;
                 Guard::load_into(&context, self.sandbox.clone())
             };
             let proposed = self.proposed.clone().map(|file| load(Some(file))).transpose()?;

@@ -76,7 +76,7 @@ pub fn run(arguments: &Arguments) -> Result<u8> {
 
 fn checked_policy(file: &Path, context: &Context) -> Result<PathBuf> {
     file.metadata().with_context(|| format!("cannot read {}", file.display()))?;
-    let (file, mut places) = (std::path::absolute(file)?, context.places.clone());
+    let (file, mut places) = (std::path::absolute(file)?, (*context.places).clone());
     places.user_policy_file = Some(file.clone());
     Policy::new(Layers::without_project(&places, &context.project)?)?;
     Ok(file)

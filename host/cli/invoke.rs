@@ -32,7 +32,7 @@ pub fn run(arguments: &Arguments) -> Result<u8> {
     if let Some(root) = &arguments.detached_in {
         event.detached = true;
         event.context.project = Project { root: root.clone() };
-        event.context.places = Places::from_environment(root);
+        event.context.places = Places::from_environment(root).into();
         event.context.session.clone_from(&arguments.session);
     }
     event.arguments = words.to_vec();
@@ -43,7 +43,7 @@ pub fn run(arguments: &Arguments) -> Result<u8> {
     let event = Arc::new(event);
     let decision = guard.invoke(name, &event)?;
     // An agent's shell may be unable to write hookward's files, which is no fault of the command.
-    let _ = journal::record(&event, &decision);
+    let _ = journal::record(&Default::default(), &event, &decision);
     let [judgement] = &decision.judgements[..] else { bail!("rule {name} did not run") };
     print(&judgement.console.text)?;
     if let Err((failure, remedy)) = &judgement.outcome {

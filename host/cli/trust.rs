@@ -144,9 +144,7 @@ fn describe(policy: &Policy, news: &[(&String, Vec<&String>)], running: &[&str])
         // Nothing is cut: what a person does not see, they do not accept.
         text.extend(terms.iter().map(|term| format!("    {}\n", one_line(term, usize::MAX))));
         if let Ok(rule) = policy.rule(name) {
-            let kinds = crate::event::Kind::ALL
-                .into_iter()
-                .filter(|kind| rule.triggers.iter().all(|triggers| triggers.cover(*kind)));
+            let kinds = crate::event::Kind::ALL.into_iter().filter(|kind| rule.selector.covers(*kind));
             let kinds: Vec<&str> = kinds.map(|kind| kind.name()).collect();
             text.extend(
                 (!kinds.is_empty()).then(|| format!("    It sees these events: {}.\n", kinds.join(", "))),

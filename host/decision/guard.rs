@@ -4,17 +4,20 @@ use std::sync::Arc;
 
 use anyhow::Result;
 
-use super::{Decision, Fault, Judgement, Verdict, Waiver, answer, deliveries, overrides, plan, stops};
+use super::{
+    Decision, Fault, Judgement, Verdict, Waiver, answer, deliveries, overrides, plan, reload, stops,
+};
 use crate::event::{Context, Event, Kind};
 use crate::places::Places;
 use crate::policy::{Layers, Mode, Policy, Rule, Standing};
+use crate::rule::Candidate;
 use crate::sandbox::{Failure, Finding, Run, Sandbox, StandIns};
 use crate::text::one_line;
 
 /// A policy, ready to judge events.
 pub struct Guard {
     policy: Policy,
-    places: Places,
+    places: Arc<Places>,
     sandbox: Arc<Sandbox>,
     ignores_triggers: bool,
 }
@@ -40,7 +43,7 @@ impl Guard {
         let sandbox = Arc::new(Sandbox::new(places));
         Ok(Self {
             policy: plan::make(layers, &sandbox)?,
-            places: places.clone(),
+            places: places.clone().into(),
             sandbox,
             ignores_triggers: false,
         })
@@ -51,7 +54,7 @@ impl Guard {
         plan::is_current(&self.policy)
     }
 
-    pub fn places(&self) -> &Places {
+    pub fn places(&self) -> &Arc<Places> {
         &self.places
     }
 
@@ -90,11 +93,15 @@ impl Guard {
         };
         let leaves_traces = |rule: &&Rule| event.kind == Kind::Stop || rule.grants.have_effects();
         let decide = || self.conclude(event, rules.iter().map(|rule| self.judge(rule, event)).collect());
-        if rules.iter().any(leaves_traces) && event.kind != Kind::SessionEnd {
+        let mut decision = if rules.iter().any(leaves_traces) && event.kind != Kind::SessionEnd {
             deliveries::once(event, decide)
         } else {
             decide()
+        };
+        if matches!(event.kind, Kind::SessionStart | Kind::ConfigChange) {
+            reload::watch(self, event, &mut decision);
         }
+        decision
     }
 
     fn conclude(&self, event: &Event, mut judgements: Vec<Judgement>) -> Decision {
@@ -115,17 +122,6 @@ impl Guard {
         decision
     }
 
-    /// Adds hookward's own objection to a change of settings. It is as strict as the top-level mode.
-    pub fn object_to_switching_off(&self, event: &Event, decision: &mut Decision, cause: String) {
-        let fault = Fault::SwitchedOff(cause);
-        match if self.is_paused(&event.context) { Mode::Observe } else { self.policy.settings.mode } {
-            Mode::Enforce => decision.answer.deny(event.kind, fault.to_string()),
-            Mode::Advise => decision.answer.tell_person(&format!("hookward: {fault}")),
-            Mode::Observe | Mode::Off => {}
-        }
-        decision.fault.get_or_insert(fault);
-    }
-
     pub fn is_paused(&self, context: &Context) -> bool {
         !self.policy.settings.locked && overrides::is_paused(context)
     }
@@ -139,8 +135,7 @@ impl Guard {
             self.policy.where_to_change(rule, "mode")
         );
         anyhow::ensure!(rule.standing == Standing::Trusted, "rule {name} waits for `hookward trust`");
-        let has_commands =
-            rule.program.is_err() || rule.triggers.iter().all(|triggers| triggers.cover(Kind::Invoke));
+        let has_commands = rule.program.is_err() || rule.selector.covers(Kind::Invoke);
         anyhow::ensure!(has_commands, "rule {name} has no commands of its own");
         Ok(Decision::new(event, &self.policy.settings, vec![self.judge(rule, event)], None, true))
     }
@@ -156,18 +151,16 @@ impl Guard {
     }
 
     fn rules_for(&self, kind: Kind) -> impl Iterator<Item = &Rule> {
-        self.policy.rules.iter().filter(move |rule| rule.triggers.iter().all(|triggers| triggers.cover(kind)))
+        self.policy.rules.iter().filter(move |rule| rule.selector.covers(kind))
     }
 
     fn triggered(&self, event: &Event) -> Result<Vec<&Rule>> {
-        let mut triggered = Vec::new();
-        for rule in self.rules_for(event.kind) {
-            let actions = event.actions()?;
-            if self.ignores_triggers || rule.triggers.iter().all(|triggers| triggers.hold(event, actions)) {
-                triggered.push(rule);
-            }
+        let mut rules: Vec<&Rule> = self.rules_for(event.kind).collect();
+        if !rules.is_empty() {
+            let candidate = Candidate::new(event, event.actions()?);
+            rules.retain(|rule| self.ignores_triggers || rule.selector.selects(&candidate));
         }
-        Ok(triggered)
+        Ok(rules)
     }
 
     fn judge(&self, rule: &Rule, event: &Arc<Event>) -> Judgement {

@@ -7,6 +7,7 @@ mod deliveries;
 mod guard;
 mod overrides;
 mod plan;
+mod reload;
 mod stops;
 
 use serde::{Deserialize, Serialize};

@@ -69,7 +69,9 @@ pub fn make(layers: Layers, sandbox: &Sandbox) -> Result<Policy> {
     for (index, prepared) in prepared.into_iter().enumerate() {
         let rule = &mut policy.rules[index];
         match prepared {
-            Ok(prepared) => rule.triggers.extend(prepared.and_then(|prepared| prepared.triggers.clone())),
+            Ok(prepared) => {
+                prepared.iter().flat_map(|it| &it.triggers).for_each(|it| rule.selector.narrow(it))
+            }
             Err(Failure::Config(complaint)) => {
                 return refuse_config(&policy, &policy.rules[index], &complaint);
             }

@@ -1,7 +1,7 @@
 //! Where and when an event happens.
 
 use std::path::{Path, PathBuf};
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 use std::time::SystemTime;
 
 use super::{git, path};
@@ -49,6 +49,31 @@ impl Project {
     }
 }
 
+/// Where a path or glob from a policy or manifest starts.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Anchor {
+    /// After `~/`.
+    Home,
+    /// After `/`, or with `**`.
+    Root,
+    Project,
+}
+
+impl Anchor {
+    pub const ALL: [Self; 3] = [Self::Home, Self::Root, Self::Project];
+
+    /// Where `spelled` starts, and the rest of it.
+    pub fn split(spelled: &str) -> (Self, &str) {
+        if spelled == "~" || spelled.starts_with("~/") {
+            (Self::Home, spelled[1..].trim_start_matches('/'))
+        } else if spelled.starts_with('/') || spelled.starts_with("**") {
+            (Self::Root, spelled.trim_start_matches('/'))
+        } else {
+            (Self::Project, spelled.strip_prefix("./").unwrap_or(spelled))
+        }
+    }
+}
+
 #[derive(Debug, Clone)]
 pub struct Context {
     pub agent: &'static str,
@@ -57,7 +82,7 @@ pub struct Context {
     /// Absolute, with symbolic links resolved.
     pub cwd: String,
     pub time: SystemTime,
-    pub places: Places,
+    pub places: Arc<Places>,
     /// The rules that the environment asks to skip.
     pub skip: Vec<String>,
     /// Where agents keep settings: under `~/`, absolute, or relative to the project.
@@ -71,7 +96,7 @@ impl Context {
     pub fn new(
         agent: &'static str,
         project: Project,
-        places: Places,
+        places: Arc<Places>,
         agent_settings: fn() -> Vec<&'static str>,
     ) -> Self {
         Self {
@@ -109,15 +134,17 @@ impl Context {
     }
 
     /// Splits a path or glob from a policy or manifest into the directory it starts at and the rest.
-    /// It starts at the home after `~/`, at the root after `/` or with `**`, and else at the project.
     pub fn anchor<'a>(&self, spelled: &'a str) -> Option<(&str, &'a str)> {
-        Some(if spelled == "~" || spelled.starts_with("~/") {
-            (self.places.home.as_deref()?, spelled[1..].trim_start_matches('/'))
-        } else if spelled.starts_with('/') || spelled.starts_with("**") {
-            ("/", spelled.trim_start_matches('/'))
-        } else {
-            (&self.project.root, spelled.strip_prefix("./").unwrap_or(spelled))
-        })
+        let (anchor, rest) = Anchor::split(spelled);
+        Some((self.directory(anchor)?, rest))
+    }
+
+    pub fn directory(&self, anchor: Anchor) -> Option<&str> {
+        match anchor {
+            Anchor::Home => self.places.home.as_deref(),
+            Anchor::Root => Some("/"),
+            Anchor::Project => Some(&self.project.root),
+        }
     }
 
     /// Whether `path` lies strictly inside the project or a temp directory.
@@ -134,11 +161,13 @@ impl Context {
     }
 }
 
-/// Settings are often links into a dotfiles repository, and can be changed at either end.
+/// Settings are often links into a dotfiles repository, and can be made or changed at either end.
 fn with_link_targets(mut paths: Vec<String>) -> Vec<String> {
-    let existing = paths.iter().filter(|spelled| Path::new(spelled).exists());
+    let mut resolver = path::Resolver::default();
+    let target_of =
+        |spelled: &String| Some(resolver.resolve(spelled, true)).filter(|target| target != spelled);
     let targets: Vec<String> =
-        existing.map(|spelled| path::resolve(spelled)).filter(|target| !paths.contains(target)).collect();
+        paths.iter().filter_map(target_of).filter(|target| !paths.contains(target)).collect();
     paths.extend(targets);
     paths
 }

@@ -19,7 +19,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 pub use command::{Command, quote};
-pub use context::{Context, Project};
+pub use context::{Anchor, Context, Project};
 pub use file::{Access, Edit, File};
 
 use crate::shell;

@@ -46,9 +46,15 @@ pub fn fold(path: &str) -> String {
 /// Follows the symbolic links in an absolute path. Unlike `canonicalize`, it also follows a link
 /// to something that does not exist yet, which a write would create.
 pub fn resolve(path: &str) -> String {
-    if !path.contains("..") && has_no_link(path) {
-        return fold(path);
-    }
+    resolve_and_find(path).0
+}
+
+fn resolve_and_find(path: &str) -> (String, Found) {
+    let found = look_up(path);
+    (if found == Found::Unknown { walk(path) } else { fold(path) }, found)
+}
+
+fn walk(path: &str) -> String {
     let mut resolved = String::with_capacity(path.len());
     let mut pending: Vec<String> = path.rsplit('/').map(str::to_owned).collect();
     let mut links = 0;
@@ -74,24 +80,41 @@ pub fn resolve(path: &str) -> String {
     if resolved.is_empty() { "/".to_owned() } else { resolved }
 }
 
-/// Asks about the whole of an absolute path at once. False means only that it must be walked.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[cfg_attr(not(target_os = "linux"), expect(dead_code))]
+enum Found {
+    /// It is there, or a file is in the way, and no link is.
+    Directly,
+    /// It is not there, and there is no link on the way.
+    Nothing,
+    Unknown,
+}
+
+/// Asks about the whole of an absolute path at once.
 #[cfg(target_os = "linux")]
-fn has_no_link(path: &str) -> bool {
+fn look_up(path: &str) -> Found {
     use rustix::fs::{CWD, Mode, OFlags, ResolveFlags, openat2};
-    let opened =
-        || openat2(CWD, path, OFlags::PATH | OFlags::CLOEXEC, Mode::empty(), ResolveFlags::NO_SYMLINKS);
-    path.starts_with('/') && matches!(opened(), Ok(_) | Err(rustix::io::Errno::NOENT))
+    use rustix::io::Errno;
+    if !path.starts_with('/') || path.contains("..") {
+        return Found::Unknown;
+    }
+    // Nothing can be opened in this way, so there is nothing to close, and the error says what was found.
+    match openat2(CWD, path, OFlags::WRONLY | OFlags::DIRECTORY, Mode::empty(), ResolveFlags::NO_SYMLINKS) {
+        Err(Errno::ISDIR | Errno::NOTDIR) => Found::Directly,
+        Err(Errno::NOENT) => Found::Nothing,
+        _ => Found::Unknown,
+    }
 }
 
 #[cfg(not(target_os = "linux"))]
-fn has_no_link(_: &str) -> bool {
-    false
+fn look_up(_: &str) -> Found {
+    Found::Unknown
 }
 
 /// Resolves many paths at one moment, looking at each directory only once.
 #[derive(Default)]
 pub struct Resolver {
-    directories: BTreeMap<String, String>,
+    directories: BTreeMap<String, (String, Found)>,
 }
 
 impl Resolver {
@@ -103,10 +126,12 @@ impl Resolver {
             return resolve(path);
         };
         if !self.directories.contains_key(parent) {
-            self.directories.insert(parent.to_owned(), resolve(parent));
+            self.directories.insert(parent.to_owned(), resolve_and_find(parent));
         }
-        let entry = [self.directories[parent].trim_end_matches('/'), name].join("/");
-        if follows_last && std::fs::read_link(&entry).is_ok() { resolve(&entry) } else { entry }
+        let (directory, found) = &self.directories[parent];
+        let entry = [directory.trim_end_matches('/'), name].join("/");
+        let is_link = || *found != Found::Nothing && std::fs::read_link(&entry).is_ok();
+        if follows_last && is_link() { walk(&entry) } else { entry }
     }
 }
 

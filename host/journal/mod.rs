@@ -16,6 +16,7 @@ use anyhow::{Context as _, Result};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 pub use entry::{ActionEntry, DecisionEntry, Entry, RuleEntry};
+pub use lines::Appender;
 pub use objected::subject;
 pub use reader::{Deliveries, Entries};
 pub use summary::{RuleSummary, Summary};
@@ -38,7 +39,7 @@ pub fn read(places: &Places) -> Result<Entries> {
     Entries::open(path(places).context("HOME is not set")?)
 }
 
-pub fn record(event: &Event, decision: &Decision) -> Result<()> {
+pub fn record(appender: &Appender, event: &Event, decision: &Decision) -> Result<()> {
     if decision.is_copy {
         return Ok(());
     }
@@ -66,7 +67,7 @@ pub fn record(event: &Event, decision: &Decision) -> Result<()> {
             .collect(),
         id,
     };
-    append(&context.places, &Entry::Decision(entry))
+    append(appender, &context.places, &Entry::Decision(entry))
 }
 
 /// Records what a person did: `trust`, `allow`, `pause` and their like.
@@ -78,7 +79,7 @@ pub fn record_action(context: &Context, action: &str, subject: &str) -> Result<(
         project: context.project.root.clone(),
         subject: subject.to_owned(),
     };
-    append(&context.places, &Entry::Action(entry))
+    append(&Appender::default(), &context.places, &Entry::Action(entry))
 }
 
 /// A session's id as the journal has it. One that could be a credential is hashed.
@@ -137,10 +138,10 @@ fn rule_entry(judgement: &Judgement, event: &Event, allowable: bool) -> RuleEntr
     }
 }
 
-fn append(places: &Places, entry: &Entry) -> Result<()> {
+fn append(appender: &Appender, places: &Places, entry: &Entry) -> Result<()> {
     let path = path(places).context("HOME is not set")?;
     let mut line = Vec::with_capacity(512);
     serde_json::to_writer(&mut line, entry)?;
     line.push(b'\n');
-    lines::append(&path, &line).with_context(|| format!("cannot write {}", path.display()))
+    appender.append(&path, &line).with_context(|| format!("cannot write {}", path.display()))
 }

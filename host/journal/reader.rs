@@ -9,11 +9,10 @@ use std::time::SystemTime;
 
 use anyhow::{Context, Result, ensure};
 
-use super::{DecisionEntry, Entry, lines};
+use super::lines::{self, MAX_LINE_BYTES};
+use super::{DecisionEntry, Entry};
 use crate::stored;
 
-/// No line of hookward's own comes near this.
-const MAX_LINE_BYTES: usize = 4 << 20;
 /// How many lines apart the deliveries of one event can be. They come within moments of each other.
 const DELIVERY_WINDOW: usize = 256;
 

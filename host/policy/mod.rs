@@ -31,7 +31,7 @@ pub use trust::{Terms, Trust, TrustStore};
 pub use values::origin_of;
 
 use crate::event::Kind;
-use crate::rule::{Component, Digest, Grants, Source, Triggers};
+use crate::rule::{Component, Digest, Grants, Selector, Source};
 use crate::stored::Identity;
 
 /// Below the 30 seconds after which agents give up on a hook, and run the call.
@@ -107,8 +107,8 @@ pub struct Rule {
     /// Where the rule was first named.
     pub origin: Origin,
     pub origins: Origins,
-    /// The manifest's triggers, then any narrower ones from `prepare`. All must hold.
-    pub triggers: Vec<Triggers>,
+    /// The manifest's triggers, narrowed by any from `prepare`.
+    pub selector: Selector,
     /// The component, or why the rule fails wherever it is triggered.
     pub program: Result<Program, String>,
 }

@@ -9,7 +9,7 @@ use super::gate::{Gate, Standing};
 use super::merge::{Draft, Merged};
 use super::{Exception, Layer, Layers, Mode, Origin, Policy, Rule};
 use crate::event::Kind;
-use crate::rule::{Component, Digest, Manifest, Source, Triggers};
+use crate::rule::{Component, Digest, Manifest, Selector, Source, Triggers};
 use crate::stored::Identity;
 use crate::text;
 
@@ -48,11 +48,11 @@ impl Policy {
 fn confine(rule: &mut Rule, strictest: Mode) {
     rule.mode = rule.mode.min(strictest);
     match &rule.standing {
-        _ if rule.mode == Mode::Off => rule.triggers = vec![Triggers::default()],
+        _ if rule.mode == Mode::Off => rule.selector = Selector::of(&Triggers::default()),
         Standing::Trusted => {}
-        Standing::Untrusted => rule.triggers.push(Triggers::on(&[Kind::PreTool])),
+        Standing::Untrusted => rule.selector.narrow(&Triggers::on(&[Kind::PreTool])),
         Standing::Waiting(reason) => {
-            rule.triggers.push(Triggers::on(&[Kind::PreTool, Kind::Stop]));
+            rule.selector.narrow(&Triggers::on(&[Kind::PreTool, Kind::Stop]));
             rule.program = Err(format!("it waits for the project to be trusted, since {reason}"));
         }
     }
@@ -88,7 +88,7 @@ impl Resolver {
             standing: draft.standing.clone(),
             origin: draft.origin,
             origins: draft.origins.clone(),
-            triggers: vec![draft.pinned_triggers.clone().unwrap_or_else(unknown)],
+            selector: Selector::of(&draft.pinned_triggers.clone().unwrap_or_else(unknown)),
             program: component.as_ref().map(Into::into).map_err(Clone::clone),
         };
         if let Ok(Component { manifest, .. }) = component {
@@ -101,7 +101,7 @@ impl Resolver {
                 grant.overlay(later);
             }
             rule.grants = grant.within(&manifest.requests);
-            rule.triggers = vec![manifest.triggers.clone()];
+            rule.selector = Selector::of(&manifest.triggers);
         }
         Ok(rule)
     }

@@ -11,6 +11,7 @@ use super::{Activity, Audit, AuditedRule, Finding, Setting, Status, charts};
 use crate::event::Kind;
 use crate::policy::Mode;
 use crate::rule::CAPABILITIES;
+use crate::rule::Selector;
 use crate::text::{grouped, one_line};
 
 const STYLE: &str = include_str!("page.css");
@@ -128,7 +129,7 @@ fn events_seen(rule: &AuditedRule) -> Markup {
     let Some(manifest) = rule.component.as_ref().and_then(|component| component.manifest.as_ref()) else {
         return html! { "unknown" };
     };
-    let seen = Kind::ALL.into_iter().filter(|kind| manifest.triggers.cover(*kind));
+    let seen = Kind::ALL.into_iter().filter(|kind| Selector::of(&manifest.triggers).covers(*kind));
     html! { @for (index, kind) in seen.enumerate() { @if index > 0 { ", " } span.event { (kind.name()) } } }
 }
 

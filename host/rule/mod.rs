@@ -1,8 +1,12 @@
 //! Rules as files: their digests, manifests and triggers. Nothing here runs one.
 
 mod component;
+mod glob;
 mod grants;
 mod manifest;
+mod packing;
+mod selector;
+mod sieve;
 mod store;
 mod summary;
 mod triggers;
@@ -17,11 +21,13 @@ use serde::{Deserialize, Serialize};
 use sha2::{Digest as _, Sha256};
 
 pub use component::{Component, Outline, wasi_interface};
+pub use glob::{check_glob, path_matches, text_matches};
 pub use grants::{CAPABILITIES, CommandGrant, Grant, Grants, PortGrant};
 pub use manifest::{Manifest, check_name};
+pub use selector::{Candidate, Selector};
 pub use store::Store;
 pub use summary::{Difference, Summary};
-pub use triggers::{Trigger, Triggers, check_glob, path_matches, text_matches};
+pub use triggers::{Trigger, Triggers};
 
 use crate::stored;
 

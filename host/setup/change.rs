@@ -8,8 +8,8 @@ use serde_json::{Value, json};
 use similar::TextDiff;
 
 use super::json::Document;
-use super::receipts::{Receipt, Receipts, Undo};
 use super::tables;
+use crate::agent::wiring::receipts::{Receipt, Receipts, Undo};
 use crate::agent::wiring::{Format, Handler, MAX_SETTINGS_BYTES, Wiring, parse};
 use crate::places::Places;
 use crate::stored::{self, Record};

@@ -6,8 +6,7 @@ mod change;
 pub mod examine;
 mod json;
 mod probe;
-mod receipts;
-pub mod reload;
+
 mod tables;
 
 use std::path::PathBuf;

@@ -50,7 +50,7 @@ impl Call {
 }
 
 pub fn basename(path: &str) -> &str {
-    path.trim_end_matches('/').rsplit('/').next().filter(|name| !name.is_empty()).unwrap_or(path)
+    path.rsplit(['/']).find(|name| !name.is_empty()).unwrap_or(path)
 }
 
 impl Reader<'_> {

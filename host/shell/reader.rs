@@ -1,5 +1,6 @@
 //! The reader's state, its limits, and how it records the commands and files that it finds.
 
+use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 use std::sync::Arc;
@@ -8,7 +9,7 @@ use super::flow::{Choices, Landing};
 use super::invoke::Call;
 use super::syntax::{Node, too_deep};
 use super::text::{Origin, Text, UNKNOWN_TEXT};
-use super::variables::{ARGUMENTS, CWD, EXPORTED, Function, Possible, Value, Variables};
+use super::variables::{ARGUMENTS, CWD, Changes, EXPORTED, Function, Possible, Value, Variables};
 use super::{MAX_NESTING, Scope};
 use crate::event::{Access, Actions, Command, File, UNKNOWN, path};
 
@@ -55,20 +56,28 @@ pub struct Shell {
 
 impl Shell {
     pub fn new(scope: Scope<'_>, cwd: &str, remote: bool) -> Self {
-        let mut variables = Variables::default();
-        variables.set(CWD, Text::from(cwd));
-        variables.set(EXPORTED, Value::List([].into()));
-        variables.set(ARGUMENTS, Value::Unknown);
-        if let Some(home) = if remote { Some("~") } else { scope.home } {
-            variables.set("HOME", Text::from(home));
+        thread_local! {
+            /// One call after another starts alike, and setting up is a tenth of reading a short one.
+            static LAST: RefCell<(String, Changes)> = RefCell::default();
         }
-        // Only the name matters, so that `$SHELL -c CODE` is read.
-        variables.set("SHELL", Text::from("\u{fffc}/sh"));
-        if !remote {
-            variables.set("TMPDIR", Text::from(scope.temp));
-        }
-        Self { variables, remote, ..Self::default() }
+        let (home, temp) = if remote { (Some("~"), None) } else { (scope.home, Some(scope.temp)) };
+        let key = [cwd, home.unwrap_or_default(), temp.unwrap_or_default()].join("\0");
+        let values = LAST.with_borrow_mut(|last| {
+            if last.0 != key {
+                *last = (key, starting_values(cwd, home, temp));
+            }
+            last.1.clone()
+        });
+        Self { variables: Variables::starting_with(values), remote, ..Self::default() }
     }
+}
+
+fn starting_values(cwd: &str, home: Option<&str>, temp: Option<&str>) -> Changes {
+    // Only the shell's name matters, so that `$SHELL -c CODE` is read.
+    let texts = [(CWD, Some(cwd)), ("HOME", home), ("TMPDIR", temp), ("SHELL", Some("\u{fffc}/sh"))];
+    let texts = texts.into_iter().filter_map(|(name, text)| Some((name, Text::from(text?).into())));
+    let values = texts.chain([(EXPORTED, Value::List([].into())), (ARGUMENTS, Value::Unknown)]);
+    values.map(|(name, value)| (name.into(), [value].into())).collect()
 }
 
 /// Where a path is looked up, and for which command.

@@ -19,11 +19,11 @@ pub const ARGUMENTS: &str = "@";
 pub const MAX_POSSIBLE: usize = 8;
 
 pub fn function_key(name: &str) -> String {
-    format!("{name} ()")
+    [name, " ()"].concat()
 }
 
 pub fn alias_key(name: &str) -> String {
-    format!("{name} alias")
+    [name, " alias"].concat()
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -83,6 +83,10 @@ pub struct Variables {
 }
 
 impl Variables {
+    pub fn starting_with(values: Changes) -> Self {
+        Self { values, journal: Vec::new() }
+    }
+
     pub fn get(&self, name: &str) -> Option<&Possible> {
         self.values.get(name)
     }

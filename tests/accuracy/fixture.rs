@@ -50,14 +50,14 @@ impl Fixture {
         let scratch = Scratch::new(&places, "feature/x")?;
         scratch.add_files(&FILES.iter().map(|&name| (name.to_owned(), "\n".to_owned())).collect())?;
         let mut context = scratch.context();
-        context.places = places;
+        context.places = places.into();
         Ok(Self { guard: Guard::load(&context)?, scratch })
     }
 
     /// Puts the fixture's paths in place of `{project}` and `{home}`.
     pub fn fill(&self, text: &str) -> String {
         let context = self.scratch.context();
-        let home = context.places.home.unwrap_or_default();
+        let home = context.places.home.clone().unwrap_or_default();
         text.replace("{project}", &context.project.root).replace("{home}", &home)
     }
 

@@ -74,7 +74,20 @@ fn reading_goes_through_rotated_files_and_past_torn_and_foreign_lines() {
     };
     let names: Vec<String> = entries.by_ref().map(|entry| name(entry.unwrap())).collect();
     assert_eq!(names, ["a", "after", "b", "after", "c", "d", "resume"]);
-    assert_eq!(entries.unreadable, 6);
+    assert_eq!(entries.unreadable, 5);
+}
+
+#[test]
+fn the_next_hook_mends_a_line_that_was_cut_short() {
+    let world = World::new();
+    let call = |session: &str| world.hook("Stop", json!({ "session_id": session }));
+    for (session, lost_bytes) in [("whole", 0), ("torn", 30), ("after", 0), ("unended", 1), ("last", 0)] {
+        call(session);
+        let file = std::fs::File::options().write(true).open(journal_path(&world)).unwrap();
+        file.set_len(file.metadata().unwrap().len() - lost_bytes).unwrap();
+    }
+    let sessions: Vec<_> = world.journal().iter().map(|line| line["session"].clone()).collect();
+    assert_eq!(sessions, ["whole", "after", "unended", "last"]);
 }
 
 /// A prefix and a random body for every row of the `secret-text` rule.

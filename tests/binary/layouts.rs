@@ -60,3 +60,12 @@ fn a_linked_work_tree_in_temp_owns_its_files_but_shares_the_stashes() {
     world.bash(&format!("git -C {} stash clear", tree.display())).blocks("every stash");
     world.bash(&format!("git -C {} reset --hard", tree.display())).is_silent();
 }
+
+#[test]
+fn settings_behind_a_link_are_guarded_before_they_exist() {
+    let world = World::new();
+    write(&world.project.join("claude/notes.md"), "");
+    std::os::unix::fs::symlink(world.project.join("claude"), world.home.join(".claude")).unwrap();
+    world.bash("touch claude/settings.local.json").blocks("agent-settings");
+    world.bash("touch claude/notes.md").is_silent();
+}

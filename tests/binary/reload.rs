@@ -112,3 +112,13 @@ fn the_mode_and_a_pause_soften_it() {
         save(&world, &project, "{}").is_silent();
     }
 }
+
+#[test]
+fn check_shows_the_block_too() {
+    let (world, user, _) = session(installed);
+    let payload = world.home.join("payload.json");
+    write(&payload, world.payload("ConfigChange", json!({ "file_path": user })).to_string());
+    write(&user, "{}");
+    world.run(&["check", "--payload", payload.to_str().unwrap()]).exits(1, "would switch hookward off");
+    reload(&world, &user).blocks("would switch hookward off");
+}

@@ -95,6 +95,40 @@ fn a_policy_edit_takes_effect() {
 }
 
 #[test]
+fn a_change_in_the_middle_of_a_burst_holds_from_the_next_request() {
+    let world = World::new().with_policy("");
+    let inner = world.project.join("inner");
+    std::fs::create_dir(&inner).unwrap();
+    let mut serve = Lines::of(&mut world.command(&["serve"]));
+    let request = json!({ "event": "pre_tool", "cwd": inner, "action": action("ls") });
+    let mut after = |change: &dyn Fn()| {
+        // A policy is kept only once its files have settled.
+        std::thread::sleep(std::time::Duration::from_millis(50));
+        (0..5).for_each(|_| assert_eq!(serve.send(&request).receive()["block"], false));
+        change();
+        serve.send(&request).receive()["block"] == true
+    };
+    for policy in [world.policy_path(), world.project.join(".hookward/policy.toml")] {
+        assert!(after(&|| write(&policy, "[")), "{policy:?}");
+        write(&policy, "");
+    }
+    assert!(!after(&|| write(&inner.join(".git/HEAD"), "")));
+    assert_eq!(world.journal().last().unwrap()["project"], json!(inner));
+}
+
+#[test]
+fn a_journal_that_is_moved_away_is_begun_again() {
+    let world = World::new();
+    let mut serve = Lines::of(&mut world.command(&["serve"]));
+    let journal = world.home.join(".local/state/hookward/journal.jsonl");
+    for _ in 0..2 {
+        (0..3).for_each(|id| drop(serve.send(request(id, "ls")).receive()));
+        assert_eq!(world.journal().len(), 3);
+        std::fs::rename(&journal, world.home.join("kept.jsonl")).unwrap();
+    }
+}
+
+#[test]
 fn a_slow_request_delays_no_other_and_ends_at_its_deadline() {
     let guest =
         Guest { manifest: "[[triggers]]\nprograms = [\"make\"]".to_owned(), ..Guest::running("(loop br 0)") };

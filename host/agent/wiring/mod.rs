@@ -6,6 +6,7 @@
 mod clients;
 mod handlers;
 mod plugin;
+pub mod receipts;
 mod registered;
 mod site;
 mod table;

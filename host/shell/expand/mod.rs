@@ -15,6 +15,7 @@ use super::text::{Input, Origin, Text};
 use super::variables::{CWD, Value};
 
 const DEFAULT_SEPARATORS: &str = " \t\n";
+const GLOB_CHARACTERS: [char; 5] = ['*', '?', '[', ']', '('];
 
 /// One word in the making.
 #[derive(Default)]
@@ -43,7 +44,7 @@ struct Fields {
 impl Fields {
     fn push(&mut self, text: Text, quoted: bool) {
         let field = &mut self.current;
-        if !quoted && text.contains(['*', '?', '[', ']', '(']) {
+        if !quoted && text.contains(GLOB_CHARACTERS) {
             field.live.push(field.length..field.length + text.len());
         }
         field.length += text.len();
@@ -59,10 +60,24 @@ impl Fields {
     }
 }
 
+/// Most words stand for themselves.
+fn literal(word: &Word) -> Option<&str> {
+    let expands = |c| matches!(c, '{' | '~') || GLOB_CHARACTERS.contains(&c);
+    match &word[..] {
+        [Part::Quoted(text)] => Some(text),
+        [Part::Bare(text)] if !text.is_empty() && !text.contains(expands) => Some(text),
+        _ => None,
+    }
+}
+
 impl Reader<'_> {
     pub fn expand_words(&mut self, words: &[Word], input: &Input) -> Vec<Text> {
         let mut expanded = Vec::with_capacity(words.len());
         for word in words {
+            if let Some(text) = literal(word).filter(|text| self.spend(text.len())) {
+                expanded.push(text.into());
+                continue;
+            }
             let alternatives = brace::expand(word).unwrap_or_else(|| {
                 self.unparsed("a brace expansion is too large to follow");
                 vec![vec![Piece::Bare(super::text::UNKNOWN_TEXT.into())]]

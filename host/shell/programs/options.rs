@@ -4,6 +4,7 @@
 //! one whose value is optional and attached, and `--arg,2` is one that takes two.
 
 use crate::shell::text::Text;
+use crate::text::lists;
 
 #[derive(Default)]
 pub struct Options {
@@ -49,7 +50,7 @@ impl Options {
 
     fn option(&mut self, word: &Text, valued: &str, words: &mut std::slice::Iter<Text>) {
         let suffix = |name: &str| {
-            let mut rests = valued.split(' ').filter_map(|entry| entry.strip_prefix(name));
+            let mut rests = valued.split_ascii_whitespace().filter_map(|entry| entry.strip_prefix(name));
             rests.find(|rest| matches!(*rest, "" | "?" | ",2"))
         };
         if let Some((name, value)) = word.split_once('=').filter(|_| word.starts_with("--")) {
@@ -65,7 +66,7 @@ impl Options {
         }
         // Real clusters are short. A long word that starts with a dash is text.
         for (at, letter) in word.char_indices().skip(1).take(64) {
-            let name = format!("-{letter}");
+            let name = String::from_iter(['-', letter]);
             let attached = &word[at + letter.len_utf8()..];
             let value = match suffix(&name) {
                 None => None,
@@ -95,9 +96,4 @@ impl Options {
     pub fn is_plain(&self) -> bool {
         self.given.is_empty()
     }
-}
-
-/// Whether `name` is one of the space-separated `names`.
-pub fn lists(names: &str, name: &str) -> bool {
-    !names.is_empty() && names.split(' ').any(|listed| listed == name)
 }

@@ -4,16 +4,18 @@
 //! command-line flag, or a setting that was there from the start, stand in the way of no other edit.
 
 use std::path::PathBuf;
-use std::sync::Arc;
+
 use std::time::SystemTime;
 
 use serde::{Deserialize, Serialize};
 
-use super::receipts::{Receipt, Receipts};
+use super::{Decision, Fault, Guard};
+use crate::agent::wiring::receipts::{Receipt, Receipts};
 use crate::agent::wiring::{Handler, Problem, Scope, Site, Wiring};
-use crate::decision::{Decision, Guard};
+
 use crate::event::{Event, Kind, Request, path};
 use crate::places::Places;
+use crate::policy::Mode;
 use crate::stored::{Lock, Record};
 
 const FAILING_CLOSED: &str = "hook that blocks every call when it must";
@@ -31,9 +33,8 @@ impl Record for State {
     const VERSION: u32 = 1;
 }
 
-/// Decides the start of a session or a change of settings.
-pub fn decide(guard: &Guard, event: &Arc<Event>) -> Decision {
-    let mut decision = guard.decide(event);
+/// Notes the wiring at the start of a session, and objects to a change of settings that weakens it.
+pub fn watch(guard: &Guard, event: &Event, decision: &mut Decision) {
     let context = &event.context;
     let reloads = |wiring: &&Wiring| wiring.agent.events.iter().any(|(_, kind)| *kind == Kind::ConfigChange);
     let site =
@@ -45,7 +46,7 @@ pub fn decide(guard: &Guard, event: &Arc<Event>) -> Decision {
     };
     // A skill is reloaded by the same event, without the settings.
     let Some(site) = site.filter(|_| changed.is_none_or(|file| file.ends_with(".json"))) else {
-        return decision;
+        return;
     };
     let record = context
         .places
@@ -58,7 +59,7 @@ pub fn decide(guard: &Guard, event: &Arc<Event>) -> Decision {
             before = State::presumed(&site, changed.unwrap_or_default(), &context.places);
         }
         if let Some(cause) = now.step_down_from(&before, &site, &context.places) {
-            guard.object_to_switching_off(event, &mut decision, cause);
+            object(guard, event, decision, Fault::SwitchedOff(cause));
         }
     }
     // A session also starts again after compaction, which must not accept a change that was blocked.
@@ -67,10 +68,21 @@ pub fn decide(guard: &Guard, event: &Arc<Event>) -> Decision {
     } else {
         before.seen.is_none()
     };
-    if let Some(lock) = record.filter(|_| is_accepted).and_then(|record| Lock::acquire(&record).ok()) {
+    if let Some(lock) =
+        record.filter(|_| is_accepted && !event.trial).and_then(|record| Lock::acquire(&record).ok())
+    {
         let _ = now.save_for_now(&lock);
     }
-    decision
+}
+
+/// As strictly as the top-level mode says.
+fn object(guard: &Guard, event: &Event, decision: &mut Decision, fault: Fault) {
+    match if guard.is_paused(&event.context) { Mode::Observe } else { guard.policy().settings.mode } {
+        Mode::Enforce => decision.answer.deny(event.kind, fault.to_string()),
+        Mode::Advise => decision.answer.tell_person(&format!("hookward: {fault}")),
+        Mode::Observe | Mode::Off => {}
+    }
+    decision.fault.get_or_insert(fault);
 }
 
 impl State {

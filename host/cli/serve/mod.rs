@@ -1,10 +1,12 @@
 //! `hookward serve`: `direct-api` requests and their replies, as JSON lines on standard input and output.
 //!
-//! The thread that reads a request also judges it, once it has handed the input to another. So no
-//! request waits for a slow one, and none waits to be passed between threads.
+//! The thread that reads a request also judges it, and another takes over the input if more comes
+//! meanwhile. So no request waits for a slow one, and none waits to be passed between threads.
+
+mod input;
 
 use std::collections::BTreeMap;
-use std::io::{BufRead, Read, Write};
+use std::io::Write;
 use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::thread::Scope;
@@ -14,9 +16,10 @@ use anyhow::Result;
 
 use super::hook::at_deadline;
 use crate::Handler;
-use crate::agent::{DIRECT_API, Heading, MAX_PAYLOAD_BYTES, Payload, direct_api_line};
+use crate::agent::{DIRECT_API, Heading, Payload, direct_api_line};
 use crate::decision::{Answer, Fault};
 use crate::policy::Settings;
+use input::Input;
 
 const MAX_THREADS: usize = 256;
 const STACK_BYTES: usize = 8 << 20;
@@ -24,6 +27,7 @@ const WATCH_EVERY: Duration = Duration::from_millis(100);
 
 struct Server {
     handler: Handler,
+    input: Input,
     threads: AtomicUsize,
     idle: AtomicUsize,
     /// Requests that were read and have no reply yet.
@@ -42,6 +46,7 @@ struct Pending {
 pub fn run() -> Result<u8> {
     let server = Server {
         handler: Handler::new(std::env::current_exe()?),
+        input: Input::new(),
         threads: AtomicUsize::new(0),
         idle: AtomicUsize::new(0),
         open: AtomicUsize::new(0),
@@ -58,20 +63,23 @@ impl Server {
         self.idle.fetch_add(1, SeqCst);
         let number = self.threads.fetch_add(1, SeqCst);
         let spawned = std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, move || {
-            while let Some(line) = self.next_line() {
+            while let Some(line) = self.input.next_line(|| _ = self.open.fetch_add(1, SeqCst)) {
                 if self.idle.fetch_sub(1, SeqCst) == 1 && self.threads.load(SeqCst) < MAX_THREADS {
                     // Without another thread, requests only wait their turn.
                     let _ = self.add_thread(scope);
                 }
-                self.serve(number, &line);
+                let reply = self.reply_to(number, &line);
                 self.idle.fetch_add(1, SeqCst);
+                self.input.expect_return();
+                reply.iter().for_each(|reply| self.send(reply));
             }
             self.finish();
         });
         spawned.map(drop).inspect_err(|_| _ = self.idle.fetch_sub(1, SeqCst))
     }
 
-    fn serve(&self, thread: usize, line: &[u8]) {
+    /// `None` if the request has been answered as too slow.
+    fn reply_to(&self, thread: usize, line: &[u8]) -> Option<String> {
         let (agent, payload) = DIRECT_API.receive(Payload::parse(line));
         let heading = match agent.heading(&payload) {
             Ok(Some(heading)) => heading,
@@ -79,7 +87,7 @@ impl Server {
                 let cause = unknown
                     .err()
                     .map_or_else(|| "the event is unknown".to_owned(), |error| format!("{error:#}"));
-                return self.send(&direct_api_line(&payload.id(), &Answer::unheaded(&Fault::Payload(cause))));
+                return Some(direct_api_line(&payload.id(), &Answer::unheaded(&Fault::Payload(cause))));
             }
         };
         let request =
@@ -92,10 +100,7 @@ impl Server {
             }
         });
         let reply = agent.encode(&heading, &answer);
-        let in_time = self.pending().remove(&thread).is_some();
-        if in_time {
-            self.send(&reply.stdout);
-        }
+        self.pending().remove(&thread).map(|_| reply.stdout)
     }
 
     /// Answers the requests that pass their deadline. Their rules run on until their fuel is spent.
@@ -120,21 +125,6 @@ impl Server {
             std::thread::sleep(WATCH_EVERY / 50);
         }
         std::process::exit(0)
-    }
-
-    fn next_line(&self) -> Option<Vec<u8>> {
-        let mut input = std::io::stdin().lock();
-        let mut line = Vec::new();
-        (&mut input)
-            .take(MAX_PAYLOAD_BYTES as u64 + 1)
-            .read_until(b'\n', &mut line)
-            .ok()
-            .filter(|&length| length > 0)?;
-        self.open.fetch_add(1, SeqCst);
-        if !line.ends_with(b"\n") {
-            let _ = input.skip_until(b'\n');
-        }
-        Some(line)
     }
 
     fn send(&self, line: &str) {

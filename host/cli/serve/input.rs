@@ -1,0 +1,116 @@
+//! Standard input, from which many threads take one line each.
+
+use std::io::{BufRead, BufReader, Read, Stdin};
+use std::sync::{Mutex, MutexGuard, PoisonError, TryLockError};
+
+use crate::agent::MAX_PAYLOAD_BYTES;
+use doorbell::Doorbell;
+
+pub struct Input {
+    lines: Mutex<BufReader<Stdin>>,
+    /// Without it, threads queue for the lock, and each line wakes one that has nothing to do yet.
+    doorbell: Option<Doorbell>,
+}
+
+impl Input {
+    pub fn new() -> Self {
+        Self { lines: Mutex::new(BufReader::new(std::io::stdin())), doorbell: Doorbell::new() }
+    }
+
+    /// The next line, cut off just past the limit. `on_line` runs before any thread can see the end.
+    pub fn next_line(&self, on_line: impl FnOnce()) -> Option<Vec<u8>> {
+        let mut lines = self.take_turn();
+        let mut line = Vec::new();
+        let length = lines.by_ref().take(MAX_PAYLOAD_BYTES as u64 + 1).read_until(b'\n', &mut line);
+        length.ok().filter(|&length| length > 0)?;
+        on_line();
+        if !line.ends_with(b"\n") {
+            let _ = lines.skip_until(b'\n');
+        }
+        let has_more = !lines.buffer().is_empty();
+        drop(lines);
+        self.doorbell.iter().for_each(|doorbell| doorbell.ring(has_more));
+        Some(line)
+    }
+
+    /// Says that this thread is about to ask for a line, so that no other need be woken for it.
+    pub fn expect_return(&self) {
+        self.doorbell.iter().for_each(Doorbell::silence);
+    }
+
+    fn take_turn(&self) -> MutexGuard<'_, BufReader<Stdin>> {
+        let Some(doorbell) = &self.doorbell else {
+            return self.lines.lock().unwrap_or_else(PoisonError::into_inner);
+        };
+        loop {
+            match self.lines.try_lock() {
+                Ok(lines) => return lines,
+                Err(TryLockError::Poisoned(lines)) => return lines.into_inner(),
+                // Its holder rings after letting go.
+                Err(TryLockError::WouldBlock) => doorbell.wait(),
+            }
+        }
+    }
+}
+
+#[cfg(target_os = "linux")]
+mod doorbell {
+    use std::os::fd::OwnedFd;
+
+    use rustix::event::epoll::{self, EventData, EventFlags};
+    use rustix::event::{EventfdFlags, eventfd};
+
+    const ONCE: EventFlags = EventFlags::IN.union(EventFlags::ONESHOT);
+    const NO_DATA: EventData = EventData::new_u64(0);
+
+    /// Wakes one waiting thread for each ring. Changing an entry allocates nothing, so it cannot fail.
+    pub struct Doorbell {
+        epoll: OwnedFd,
+        always_ready: OwnedFd,
+    }
+
+    impl Doorbell {
+        /// `None` if the input is a file, which is always ready.
+        pub fn new() -> Option<Self> {
+            let epoll = epoll::create(epoll::CreateFlags::CLOEXEC).ok()?;
+            let always_ready = eventfd(1, EventfdFlags::CLOEXEC).ok()?;
+            epoll::add(&epoll, &always_ready, NO_DATA, EventFlags::ONESHOT).ok()?;
+            epoll::add(&epoll, std::io::stdin(), NO_DATA, EventFlags::ONESHOT).ok()?;
+            Some(Self { epoll, always_ready })
+        }
+
+        pub fn wait(&self) {
+            let _ = epoll::wait(&self.epoll, &mut [std::mem::MaybeUninit::uninit(); 1], None);
+        }
+
+        /// Rings at once, or else as soon as there is input.
+        pub fn ring(&self, at_once: bool) {
+            let _ = if at_once {
+                epoll::modify(&self.epoll, &self.always_ready, NO_DATA, ONCE)
+            } else {
+                epoll::modify(&self.epoll, std::io::stdin(), NO_DATA, ONCE)
+            };
+        }
+
+        pub fn silence(&self) {
+            let _ = epoll::modify(&self.epoll, std::io::stdin(), NO_DATA, EventFlags::ONESHOT);
+        }
+    }
+}
+
+#[cfg(not(target_os = "linux"))]
+mod doorbell {
+    pub enum Doorbell {}
+
+    impl Doorbell {
+        pub fn new() -> Option<Self> {
+            None
+        }
+
+        pub fn wait(&self) {}
+
+        pub fn ring(&self, _: bool) {}
+
+        pub fn silence(&self) {}
+    }
+}

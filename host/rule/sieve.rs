@@ -1,0 +1,132 @@
+//! Turns away, with a few comparisons, nearly all that a glob cannot match. The matcher itself tries
+//! each alternative in braces the slow way, and most texts match no trigger.
+
+/// Past this many spellings, the braces that remain count as wildcards.
+const MAX_SPELLINGS: usize = 128;
+/// Up to here, setting up a proper search takes longer than looking.
+const SHORT_BYTES: usize = 64;
+const AT_START: u8 = 1;
+const AT_END: u8 = 2;
+
+/// One piece of literal text for each way to spell a glob: where it stands, its length, and its bytes.
+/// Whatever the glob matches has one of them.
+#[derive(Debug, Clone, Copy)]
+pub struct Sieve<'a>(pub &'a [u8]);
+
+impl Sieve<'_> {
+    pub fn bytes_for(glob: &str) -> Vec<u8> {
+        let mut bytes = Vec::new();
+        for spelling in spellings(glob).unwrap_or_else(|| vec!["*".to_owned()]) {
+            let (place, piece) = longest_literal(spelling.as_bytes());
+            bytes.extend([place, piece.len() as u8]);
+            bytes.extend(piece);
+        }
+        bytes
+    }
+
+    pub fn lets_through(self, text: &str) -> bool {
+        let (text, mut rest) = (text.as_bytes(), self.0);
+        while let [place, length, after @ ..] = rest {
+            let piece;
+            (piece, rest) = after.split_at(usize::from(*length));
+            let Some((first, last)) = piece.first().zip(piece.last()) else { return true };
+            // One byte settles most of them, without a call.
+            let is_there = match *place {
+                _ if piece.len() > text.len() => false,
+                0 if text.len() > SHORT_BYTES => memchr::memmem::find(text, piece).is_some(),
+                0 => text
+                    .windows(piece.len())
+                    .any(|at| at.first() == Some(first) && at.last() == Some(last) && at == piece),
+                AT_END => text.last() == Some(last) && text.ends_with(piece),
+                AT_START => text.first() == Some(first) && text.starts_with(piece),
+                _ => text.first() == Some(first) && text == piece,
+            };
+            if is_there {
+                return true;
+            }
+        }
+        false
+    }
+}
+
+/// The glob with its braces multiplied out and its classes as `*`. `None` if it is not that simple.
+fn spellings(glob: &str) -> Option<Vec<String>> {
+    if glob.starts_with('!') || glob.contains('\\') || glob.contains('[') && glob.contains('{') {
+        return None;
+    }
+    if let Some((before, rest)) = glob.split_once('[') {
+        return Some(vec![[before, "*", rest.rsplit_once(']')?.1].concat()]);
+    }
+    let mut groups = glob.split('{');
+    let mut spellings = vec![groups.next()?.to_owned()];
+    for group in groups {
+        let (inside, after) = group.split_once('}')?;
+        let few = spellings.len() * inside.split(',').count() <= MAX_SPELLINGS;
+        let alternatives = || if few { inside } else { "*" }.split(',');
+        spellings = spellings
+            .iter()
+            .flat_map(|before| alternatives().map(move |alternative| [before, alternative, after].concat()))
+            .collect();
+    }
+    Some(spellings)
+}
+
+fn longest_literal(spelling: &[u8]) -> (u8, &[u8]) {
+    // The slash beside `**` may match nothing, and in a text a slash is matched as a NUL.
+    let pieces: Vec<&[u8]> = spelling.split(|byte| matches!(byte, b'*' | b'?' | b'/' | 0)).collect();
+    let placed = pieces.iter().enumerate().map(|(index, piece)| {
+        let place =
+            if index == 0 { AT_START } else { 0 } | if index + 1 == pieces.len() { AT_END } else { 0 };
+        if piece.len() > u8::MAX.into() { (0, &piece[..u8::MAX.into()]) } else { (place, *piece) }
+    });
+    placed.max_by_key(|(place, piece)| (piece.len(), *place)).unwrap_or_default()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::glob::{relative_matches, text_matches};
+    use super::*;
+
+    fn lets_through(glob: &str, text: &str) -> bool {
+        Sieve(&Sieve::bytes_for(glob)).lets_through(text)
+    }
+
+    #[test]
+    fn it_turns_away_nothing_that_a_glob_matches() {
+        let mut random = fastrand::Rng::with_seed(7);
+        let mut made_of = |parts: &str, most| {
+            let parts: Vec<&str> = parts.split(' ').collect();
+            (0..random.usize(..most)).map(|_| random.choice(&parts).copied().unwrap()).collect::<String>()
+        };
+        let mut matched = 0;
+        for _ in 0..300_000 {
+            let glob =
+                made_of(r"a b é * ** / ? {a,b} {ab,*b,} {b{a,b},a} {a/,**} [ab] [{,}] [ ] { } , ! \{", 5);
+            let text = made_of("a a b b é / { } , ] \0", 5);
+            if fast_glob::glob_match(&glob, &text)
+                || text_matches(&glob, &text)
+                || relative_matches(&glob, &text)
+            {
+                assert!(lets_through(&glob, &text), "{glob:?} {text:?}");
+                matched += 1;
+            }
+        }
+        assert!(matched > 10_000, "{matched}");
+    }
+
+    #[test]
+    fn it_turns_away_what_lacks_a_literal() {
+        for (glob, text) in
+            [("{psql,mysql}", "psq"), ("{lv,vg}{remove,reduce}*", "lv"), ("**/*.pem", "a.pem/b")]
+        {
+            assert!(!lets_through(glob, text), "{glob} {text}");
+        }
+    }
+
+    #[test]
+    fn long_literals_and_many_spellings_still_pass() {
+        let (long, group) = ("x".repeat(400), "{a,b,c,d,e,f,g,h}");
+        assert!(lets_through(&long, &long));
+        assert!(lets_through(&group.repeat(3), "hhh"));
+    }
+}
