@@ -42,12 +42,18 @@ fn enabled_plugin(site: &Site) -> Option<(Scope, String)> {
     choices.last().and_then(|(scope, market, on)| on.then_some((scope, market)))
 }
 
+/// A plugin from a marketplace that is a directory runs from there, not from a copy.
+fn in_directory(marketplace: &Value, site: &Site) -> Option<PathBuf> {
+    let source = &marketplace["source"];
+    let directory = source["path"].as_str().filter(|_| source["source"] == "directory")?;
+    Some(Path::new(directory).join(super::PLUGINS_DIRECTORY).join(site.wiring.agent.name))
+}
+
 pub fn claude_code_plugins(site: &Site) -> Plugins {
     let root = |market: &str| {
-        // A plugin from a directory runs from there, not from the cached copy.
-        let source = &peek(&site.home.join("plugins/known_marketplaces.json"))[market]["source"];
-        if let Some(directory) = source["path"].as_str().filter(|_| source["source"] == "directory") {
-            return Some(Path::new(directory).join(super::PLUGINS_DIRECTORY).join(site.wiring.agent.name));
+        let known = peek(&site.home.join("plugins/known_marketplaces.json"));
+        if let Some(root) = in_directory(&known[market], site) {
+            return Some(root);
         }
         let installed = peek(&site.home.join("plugins/installed_plugins.json"));
         installed["plugins"][format!("{NAME}@{market}")][0]["installPath"].as_str().map(PathBuf::from)
@@ -187,11 +193,13 @@ pub fn gemini_obstacles(site: &Site) -> Vec<Problem> {
 pub fn copilot_plugins(site: &Site) -> Plugins {
     let config = peek(&site.home.join("config.json"));
     let installed = items(&config["installedPlugins"]).iter().find(|plugin| plugin["name"] == NAME);
-    let root = installed
-        .and_then(|plugin| plugin["cache_path"].as_str().map(PathBuf::from))
+    let (enabled, settings) = (enabled_plugin(site), peek(&site.home.join("settings.json")));
+    let root = (enabled.as_ref())
+        .and_then(|(_, market)| in_directory(&settings["extraKnownMarketplaces"][market], site))
+        .or_else(|| installed?["cache_path"].as_str().map(PathBuf::from))
         .or_else(|| existing(&site.home, &format!("installed-plugins/*/{NAME}")).pop());
     let listed = installed.filter(|plugin| plugin["enabled"] == true).map(|_| Scope::User);
-    let scope = enabled_plugin(site).map(|(scope, _)| scope).or(listed);
+    let scope = enabled.map(|(scope, _)| scope).or(listed);
     scope.map(|scope| (scope, root)).into_iter().collect()
 }
 
