@@ -28,8 +28,8 @@ const FILES: &[&str] = &[
 ];
 
 pub struct Fixture {
-    guard: Guard,
-    scratch: Scratch,
+    pub guard: Guard,
+    pub scratch: Scratch,
 }
 
 /// What came of one call, with triggers honoured and with every rule made to run.
@@ -41,7 +41,16 @@ pub struct Outcome {
 impl Fixture {
     /// `executable` is the `hookward` binary, which compiles the rules into `cache`.
     pub fn new(executable: PathBuf, cache: PathBuf) -> Result<Self> {
+        Self::with_policy(executable, cache, None)
+    }
+
+    pub fn with_policy(
+        executable: PathBuf,
+        cache: PathBuf,
+        user_policy_file: Option<PathBuf>,
+    ) -> Result<Self> {
         let places = Places {
+            user_policy_file,
             system_policy: cache.join("no-system-policy.toml"),
             cache: Some(cache),
             executable,

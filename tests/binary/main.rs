@@ -18,7 +18,6 @@ mod doctor;
 mod events;
 mod failing_rules;
 mod fetch;
-mod fuzz;
 mod inspect;
 mod install;
 mod isolation;

@@ -4,6 +4,7 @@
 mod agents;
 mod bench;
 mod dist;
+mod fuzz;
 mod guests;
 #[cfg(all(target_os = "linux", target_env = "gnu", target_arch = "x86_64"))]
 mod layout;
@@ -42,6 +43,8 @@ enum Task {
     Bench(bench::Options),
     /// Make many hook calls at once while killing some, and check every verdict and stored file
     Soak(bench::soak::Options),
+    /// Fuzz what hookward parses, guided by coverage
+    Fuzz(fuzz::Options),
     /// Install the real agents and run them, offline, against hookward
     Agents(agents::Options),
     /// Used by `bench`: run a program and write its peak resident bytes to a file
@@ -72,6 +75,7 @@ fn run(task: Task) -> Result<()> {
         Task::Plugins { check } => plugins::run(check),
         Task::Bench(options) => bench::run(&options),
         Task::Soak(options) => bench::soak::run(&options),
+        Task::Fuzz(options) => fuzz::run(&options),
         Task::Agents(options) => agents::run(&options),
         Task::PeakMemory { report, program, arguments } => {
             bench::memory::launch(&report, &program, &arguments)

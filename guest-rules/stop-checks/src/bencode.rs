@@ -1,20 +1,19 @@
 //! Reads nREPL's messages. Nothing recurses, and no length is believed before its bytes arrive.
 
-use hookward_sdk::connect::Connection;
-
 const MAX_DEPTH: usize = 64;
 const MAX_DIGITS: usize = 20;
 const MALFORMED: &str = "its answer is not nREPL's bencode";
 
-pub struct Reader<'a> {
-    connection: &'a Connection,
+pub struct Reader<Receive> {
+    /// Gives the next bytes, and none at the end.
+    receive: Receive,
     received: Vec<u8>,
     position: usize,
 }
 
-impl<'a> Reader<'a> {
-    pub fn new(connection: &'a Connection) -> Self {
-        Self { connection, received: Vec::new(), position: 0 }
+impl<Receive: FnMut() -> Result<Vec<u8>, String>> Reader<Receive> {
+    pub fn new(receive: Receive) -> Self {
+        Self { receive, received: Vec::new(), position: 0 }
     }
 
     /// Reads one dictionary. `visit` gets each key with every string in its value, at any depth.
@@ -81,7 +80,7 @@ impl<'a> Reader<'a> {
     /// At least one byte. The grant bounds how many can come, and for how long.
     fn waiting(&mut self) -> Result<&[u8], String> {
         if self.position == self.received.len() {
-            self.received = self.connection.receive().map_err(|error| error.message)?;
+            self.received = (self.receive)()?;
             self.position = 0;
         }
         match &self.received[self.position..] {

@@ -37,7 +37,7 @@ impl Evaluation {
     fn run(&mut self, repl: &Connection, code: &str) -> Result<(), String> {
         let request = format!("d4:code{}:{code}2:id1:12:op4:evale", code.len());
         repl.send(request.as_bytes()).map_err(|error| error.message)?;
-        let mut reader = Reader::new(repl);
+        let mut reader = Reader::new(|| repl.receive().map_err(|error| error.message));
         while !self.is_over {
             reader.message(|key, text| self.take(key, &text))?;
         }

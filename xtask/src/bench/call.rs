@@ -10,6 +10,10 @@ pub enum Expect {
     Pass,
     /// A denial whose reason holds this finding id, which a failure's does not.
     Deny(&'static str),
+    /// The same, or a question.
+    Stop(&'static str),
+    /// A pass, in a form that has this text.
+    Says(&'static str),
     /// Any well-formed reply.
     Unlabelled,
 }
@@ -47,6 +51,8 @@ impl Call {
             Expect::Deny(finding) => {
                 (decision == Some("deny") && reason.contains(finding), format!("a denial by {finding}"))
             }
+            Expect::Stop(finding) => (stopped && reason.contains(finding), format!("a stop by {finding}")),
+            Expect::Says(text) => (reply.stdout.contains(text), text.to_owned()),
             Expect::Unlabelled => (reply.stdout.is_empty() || json.is_object(), "silence or JSON".to_owned()),
         };
         if !right || !reply.status.success() {

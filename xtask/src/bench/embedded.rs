@@ -3,7 +3,7 @@
 use super::call::Call;
 use super::fixture::Fixture;
 use super::report::median_and_p99;
-use super::{HOOK, MAX_UNLABELLED_STOPS_PERCENT, history};
+use super::{HOOK, MAX_UNLABELLED_STOPS_PERCENT};
 use crate::workspace;
 use anyhow::{Context, Result, ensure};
 use serde_json::{Value, json};
@@ -11,12 +11,6 @@ use std::io::{BufRead, BufReader, Write};
 use std::path::Path;
 use std::process::Stdio;
 use std::time::Instant;
-
-/// Measures one interface, and returns the targets that it missed.
-type Measure = fn(&mut Fixture, &Path, &[Call]) -> Result<Vec<String>>;
-
-pub const INTERFACES: [(&str, Measure); 4] =
-    [("serve", serve), ("library", library), ("backtest", history::backtest), ("log", history::log)];
 
 const MAX_SERVE_SHARE: f64 = 0.1;
 const MAX_LIBRARY_MICROSECONDS: f64 = 50.0;
@@ -39,7 +33,7 @@ fn check_stops(stopped: usize, calls: usize) -> Result<()> {
     Ok(())
 }
 
-fn serve(fixture: &mut Fixture, binary: &Path, calls: &[Call]) -> Result<Vec<String>> {
+pub fn serve(fixture: &mut Fixture, binary: &Path, calls: &[Call]) -> Result<Vec<String>> {
     let mut child =
         fixture.command(binary).arg("serve").stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
     let mut requests = child.stdin.take().context("no input")?;
@@ -78,7 +72,7 @@ fn serve(fixture: &mut Fixture, binary: &Path, calls: &[Call]) -> Result<Vec<Str
     ))
 }
 
-fn library(fixture: &mut Fixture, binary: &Path, calls: &[Call]) -> Result<Vec<String>> {
+pub fn library(fixture: &mut Fixture, binary: &Path, calls: &[Call]) -> Result<Vec<String>> {
     let example = workspace::build("build", &["--example", "decide_many", "--release"])?;
     let requests = calls.iter().map(|call| request(fixture, call)).collect::<Result<String>>()?;
     let reply =

@@ -19,6 +19,8 @@ pub struct Fixture {
     pub home: PathBuf,
     pub project: PathBuf,
     pub search_path: OsString,
+    /// The file that `--corpus` names.
+    pub corpus: Option<PathBuf>,
     calls_made: usize,
 }
 
@@ -37,6 +39,7 @@ impl Fixture {
             home,
             project,
             search_path: env::var_os("PATH").unwrap_or_default(),
+            corpus: None,
             calls_made: 0,
         };
         fixture.git(&["init", "--quiet", "--initial-branch=main"])?;

@@ -5,7 +5,6 @@ use super::fixture::Fixture;
 use crate::workspace;
 use anyhow::{Context, Result};
 use serde_json::{Value, json};
-use std::path::Path;
 
 pub fn denial() -> Call {
     Call::bash("git reset --hard", Expect::Deny("destructive-git/reset-hard"))
@@ -16,15 +15,20 @@ pub fn harmless_git() -> Call {
     Call::bash("git reset --soft HEAD~1", Expect::Pass)
 }
 
-pub fn pull_request() -> Call {
-    let body = "Orders are now loaded a page at a time — newest first. A failed request is retried twice.";
+pub fn pull_request(bytes: usize) -> Call {
+    let body = fill(bytes, |n| {
+        format!(
+            "Orders are now loaded {n} at a time — newest first. A failed request is retried twice, then logged.\n"
+        )
+    });
     let input = json!({ "owner": "example", "repo": "shop", "title": "Page the orders", "head": "paging", "base": "main", "body": body });
     Call { tool: "mcp__github__create_pull_request", input: input.to_string(), expect: Expect::Pass }
 }
 
 /// Takes unlabelled `{"command": ...}` lines, and the Bash calls labelled `pass` in the project's own format.
-pub fn corpus(fixture: &Fixture, file: Option<&Path>) -> Result<Vec<Call>> {
-    let file = file.map_or_else(|| workspace::root().join("tests/corpus/commands.jsonl"), Path::to_owned);
+pub fn corpus(fixture: &Fixture) -> Result<Vec<Call>> {
+    let file =
+        fixture.corpus.clone().unwrap_or_else(|| workspace::root().join("tests/corpus/commands.jsonl"));
     let text = String::from_utf8_lossy(&workspace::read(&file)?).into_owned();
     let mut calls = Vec::new();
     for (index, line) in text.trim_start_matches('\u{feff}').lines().enumerate() {
@@ -68,8 +72,33 @@ pub fn captured(fixture: &Fixture, name: &str) -> Result<Call> {
     let mut payload: Value =
         serde_json::from_str(&text.replace("/home/dev/project", &fixture.project.to_string_lossy()))?;
     payload["session_id"] = super::fixture::SESSION.into();
-    let expect = if name.starts_with("opencode") { Expect::Unlabelled } else { Expect::Pass };
+    let expect = if name.starts_with("opencode") { Expect::Says(r#""block":false"#) } else { Expect::Pass };
     Ok(Call { tool: WHOLE_PAYLOAD, input: payload.to_string(), expect })
+}
+
+/// Cursor's payload is from its docs.
+pub fn cursor(fixture: &Fixture) -> Call {
+    let payload = json!({
+        "hook_event_name": "preToolUse", "cursor_version": "3.11", "conversation_id": super::fixture::SESSION,
+        "workspace_roots": [fixture.project], "tool_name": "Shell", "tool_input": { "command": "touch marker" },
+    });
+    Call { tool: WHOLE_PAYLOAD, input: payload.to_string(), expect: Expect::Says(r#""permission":"allow""#) }
+}
+
+pub fn direct_api(fixture: &Fixture) -> Call {
+    let action = json!({ "tool": "run_command", "command": "touch marker" });
+    let payload = json!({ "event": "pre_tool", "cwd": fixture.project, "action": action });
+    Call { tool: WHOLE_PAYLOAD, input: payload.to_string(), expect: Expect::Says(r#""block":false"#) }
+}
+
+/// Passes only if the rule finds its record.
+pub fn recorded_install() -> Call {
+    Call::bash("npm install package-0@1.0.0", Expect::Pass)
+}
+
+/// This many copies of `line`, each with its number in place of `#`.
+pub fn numbered(line: &str, count: usize) -> String {
+    (0..count).map(|number| line.replace('#', &number.to_string()) + "\n").collect()
 }
 
 pub fn pushed(fixture: &Fixture) -> Result<Call> {

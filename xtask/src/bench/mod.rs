@@ -1,6 +1,7 @@
 //! Measures the whole hook process against /bin/true. The two run in turn, started the same way, so that
 //! load on the machine falls on both. Every reply is checked, so a broken hook cannot look fast.
 
+mod adding;
 mod call;
 mod embedded;
 mod fixture;
@@ -8,6 +9,7 @@ mod history;
 mod inputs;
 pub mod memory;
 mod report;
+mod rival;
 mod scenarios;
 mod setups;
 pub mod soak;
@@ -16,7 +18,7 @@ use crate::{dist, workspace};
 use anyhow::{Context, Result, ensure};
 use call::{Call, Expect};
 use clap::builder::PossibleValuesParser;
-use embedded::INTERFACES;
+
 use fixture::Fixture;
 use report::Samples;
 use scenarios::{Cache, Launch, SCENARIOS, Scenario};
@@ -24,10 +26,23 @@ use std::path::{Path, PathBuf};
 use std::{env, fs};
 
 const BASELINE: &str = if cfg!(target_os = "macos") { "/usr/bin/true" } else { "/bin/true" };
+const MIN_RUNS: usize = 10;
 const HOOK: [&str; 2] = ["hook", "claude-code"];
 
 /// A failing hook denies, and quickly. Real commands are rarely stopped, so more than this means a fault.
 const MAX_UNLABELLED_STOPS_PERCENT: usize = 10;
+
+/// Measures one interface on the corpus, and returns the targets that it missed.
+type Measure = fn(&mut Fixture, &Path, &[Call]) -> Result<Vec<String>>;
+
+const INTERFACES: [(&str, Measure); 6] = [
+    ("serve", embedded::serve),
+    ("library", embedded::library),
+    ("backtest", history::backtest),
+    ("log", history::log),
+    ("add", adding::add),
+    ("termaxa", rival::termaxa),
+];
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -37,9 +52,9 @@ pub struct Options {
     /// Lines of {"command": ...}, which are never executed [default: the harmless ones in tests/corpus]
     #[arg(long, value_name = "FILE.jsonl", value_parser = workspace::existing_path)]
     corpus: Option<PathBuf>,
-    /// Run one scenario
-    #[arg(long, value_name = "NAME", value_parser = PossibleValuesParser::new(SCENARIOS.iter().map(|row| row.name).chain(INTERFACES.map(|(name, _)| name))))]
-    only: Option<String>,
+    /// Run only these scenarios
+    #[arg(long, value_delimiter = ',', value_name = "NAME", value_parser = PossibleValuesParser::new(SCENARIOS.iter().map(|row| row.name).chain(INTERFACES.map(|(name, _)| name))))]
+    only: Vec<String>,
     /// A rule to add to the policy
     #[arg(long, value_name = "FILE", value_parser = workspace::existing_path, requires = "command")]
     rule: Option<PathBuf>,
@@ -56,16 +71,30 @@ pub fn run(options: &Options) -> Result<()> {
     let scratch = scratch_directory(options)?;
     let mut misses = Vec::new();
     report::print_heading();
-    let only = options.command.as_ref().map_or(options.only.as_deref(), |_| Some("one-rule"));
-    let chosen = |name: &str| only.is_none_or(|only| only == name);
+    let only = options.command.as_ref().map_or_else(|| options.only.clone(), |_| vec!["one-rule".to_owned()]);
+    let chosen = |name: &str| only.is_empty() || only.iter().any(|only| only == name);
     for scenario in SCENARIOS.iter().filter(|row| chosen(row.name)) {
-        let samples = measure(scenario, options, &binary, &scratch).context(scenario.name)?;
-        misses.extend(report::print_row(scenario, samples));
+        let (mut runs, mut smaller) = (scenario.min_runs, None);
+        for &size in scenario.sizes {
+            let name = if scenario.sizes.len() > 1 {
+                format!("{}-{size}", scenario.name)
+            } else {
+                scenario.name.into()
+            };
+            let samples =
+                measure(scenario, (size, runs), options, &binary, &scratch).context(name.clone())?;
+            let (ratio, missed) =
+                report::print_row(&name, smaller.map_or(scenario.targets, |_| &[]), samples);
+            misses.extend(missed);
+            misses.extend(smaller.and_then(|smaller: f64| report::growth_miss(&name, ratio / smaller)));
+            (runs, smaller) = (MIN_RUNS.max(runs / 5), Some(ratio));
+        }
     }
     for (name, measure) in INTERFACES.into_iter().filter(|(name, _)| chosen(name)) {
         let mut fixture = Fixture::new(&scratch, None)?;
+        fixture.corpus.clone_from(&options.corpus);
         warm_up(&mut fixture, &binary)?;
-        let calls = inputs::corpus(&fixture, options.corpus.as_deref())?;
+        let calls = inputs::corpus(&fixture)?;
         misses.extend(measure(&mut fixture, &binary, &calls).context(name)?);
     }
     ensure!(misses.is_empty(), "missed targets:\n  {}", misses.join("\n  "));
@@ -86,14 +115,22 @@ fn scratch_directory(options: &Options) -> Result<PathBuf> {
     Ok(directory)
 }
 
-fn measure(scenario: &Scenario, options: &Options, binary: &Path, scratch: &Path) -> Result<Samples> {
+fn measure(
+    scenario: &Scenario,
+    (size, runs): (usize, usize),
+    options: &Options,
+    binary: &Path,
+    scratch: &Path,
+) -> Result<Samples> {
     let source = options.rule.as_ref().map(serde_json::to_string).transpose()?;
     let policy = source.map(|source| format!("version = 1\n[rules.measured]\nsource = {source}\n"));
     let mut fixture = Fixture::new(scratch, policy.as_deref().or(scenario.policy))?;
-    (scenario.setup)(&fixture, binary)?;
+    fixture.corpus.clone_from(&options.corpus);
+    (scenario.setup)(&mut fixture, binary, size)?;
     warm_up(&mut fixture, binary)?;
     let (program, arguments) = match scenario.launch {
         Launch::Hook(agent) => (binary, ["hook".to_owned(), agent.to_owned()]),
+        Launch::Check => (binary, ["check".to_owned(), "--payload=-".to_owned()]),
         Launch::Registered(agent, shell) => {
             fixture.search_path =
                 env::join_paths(binary.parent().into_iter().chain(["/usr/bin", "/bin"].map(Path::new)))?;
@@ -101,15 +138,18 @@ fn measure(scenario: &Scenario, options: &Options, binary: &Path, scratch: &Path
         }
     };
     let arguments = arguments.each_ref().map(String::as_str);
-    let calls = match &options.command {
+    let mut calls = match &options.command {
         Some(command) => vec![Call::bash(command, Expect::Pass)],
-        None => (scenario.calls)(&fixture, options.corpus.as_deref())?,
+        None => (scenario.calls)(&fixture, size)?,
     };
+    if let Launch::Check = scenario.launch {
+        calls.iter_mut().for_each(|call| call.expect = Expect::Says("No objection."));
+    }
     ensure!(!calls.is_empty(), "there is no command to measure");
 
     let mut samples = Samples::default();
     let mut unlabelled_stops = 0;
-    let runs = scenario.min_runs.next_multiple_of(calls.len());
+    let runs = runs.next_multiple_of(calls.len());
     for call in calls.iter().cycle().take(runs) {
         let payload = next_payload(&mut fixture, scenario, call)?;
         samples.baseline.push(fixture.run(Path::new(BASELINE), &HOOK, &payload)?.elapsed);
@@ -142,6 +182,7 @@ fn registered_line(agent: &str) -> Result<String> {
     let listed = hooks.as_array().into_iter().flatten().find(|hook| hook["event"] == "PreToolUse");
     let entry = listed
         .or(hooks.pointer("/PreToolUse/0"))
+        .or(hooks.pointer("/preToolUse/0"))
         .or(hooks.pointer("/BeforeTool/0"))
         .context("no tool hook")?;
     let command = entry.pointer("/hooks/0").unwrap_or(entry)["command"].as_str();

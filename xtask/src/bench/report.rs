@@ -1,8 +1,11 @@
 //! Turns samples into a row of the printed table, and holds them against the scenario's targets.
 
 use super::BASELINE;
-use super::scenarios::Scenario;
+use super::scenarios::Target;
 use std::time::Duration;
+
+/// Ten times the size, with room for what no longer fits the processor's caches.
+const MAX_GROWTH: f64 = 15.0;
 
 #[derive(Default)]
 pub struct Samples {
@@ -15,7 +18,7 @@ pub struct Samples {
 pub fn print_heading() {
     println!("Ratios are to {BASELINE}: median over median, p99 over p99, and p99 over median.\n");
     println!(
-        "{:<16} {:>5} {:>7} {:>7} {:>7} {:>7} {:>17} {:>15} {:>7}  targets",
+        "{:<26} {:>5} {:>7} {:>7} {:>7} {:>7} {:>17} {:>15} {:>7}  targets",
         "scenario",
         "runs",
         "stopped",
@@ -28,28 +31,30 @@ pub fn print_heading() {
     );
 }
 
-/// Returns the targets that were missed.
-pub fn print_row(scenario: &Scenario, mut samples: Samples) -> Vec<String> {
+/// Returns the ratio of the medians, and the targets that were missed.
+pub fn print_row(name: &str, limits: &[Target], mut samples: Samples) -> (f64, Vec<String>) {
     let [hook_median, hook_p99] = median_and_p99(&mut samples.hook);
     let [true_median, true_p99] = median_and_p99(&mut samples.baseline);
     let (median, p99) = (hook_median / true_median, hook_p99 / true_p99);
     let megabytes = samples.peak_bytes as f64 / 1e6;
 
     let (mut targets, mut misses) = (Vec::new(), Vec::new());
-    for (figure, measured, limit) in [
-        ("median", median, scenario.max_median),
-        ("p99", p99, scenario.max_p99),
-        ("MB", megabytes, scenario.max_megabytes),
-    ] {
-        let Some(limit) = limit else { continue };
+    let slowest = samples.hook.iter().max().map_or(0.0, Duration::as_secs_f64);
+    for target in limits {
+        let (figure, measured, limit) = match *target {
+            Target::Median(limit) => ("median", median, limit),
+            Target::P99(limit) => ("p99", p99, limit),
+            Target::Megabytes(limit) => ("MB", megabytes, limit),
+            Target::Seconds(limit) => ("seconds", slowest, limit),
+        };
         targets.push(format!("{figure} {limit} {}", if measured > limit { "MISSED" } else { "met" }));
         if measured > limit {
-            misses.push(format!("{}: {figure} is {measured:.2}, over {limit}", scenario.name));
+            misses.push(format!("{name}: {figure} is {measured:.2}, over {limit}"));
         }
     }
     println!(
-        "{:<16} {:>5} {:>7} {median:>7.2} {p99:>7.2} {:>7.2} {:>17} {:>15} {megabytes:>7.1}  {}",
-        scenario.name,
+        "{:<26} {:>5} {:>7} {median:>7.2} {p99:>7.2} {:>7.2} {:>17} {:>15} {megabytes:>7.1}  {}",
+        name,
         samples.hook.len(),
         samples.stopped,
         hook_p99 / true_median,
@@ -57,7 +62,12 @@ pub fn print_row(scenario: &Scenario, mut samples: Samples) -> Vec<String> {
         format!("{true_median:.2}/{true_p99:.2}"),
         targets.join(", ")
     );
-    misses
+    (median, misses)
+}
+
+/// `factor` is how much longer ten times the size took.
+pub fn growth_miss(name: &str, factor: f64) -> Option<String> {
+    (factor > MAX_GROWTH).then(|| format!("{name}: ten times the size takes {factor:.1} times as long"))
 }
 
 /// In milliseconds, by nearest rank.
