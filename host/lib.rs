@@ -25,6 +25,7 @@ pub mod event;
 mod handler;
 pub mod journal;
 pub mod mask;
+mod packing;
 pub mod places;
 pub mod policy;
 #[cfg(feature = "cli")]

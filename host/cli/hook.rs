@@ -40,8 +40,8 @@ fn reply(agent: &'static Agent, started: Instant) -> Reply {
     arm(&Settings::default(), false);
     let handler = ManuallyDrop::new(Handler::for_one_call());
     let answer = handler.answer(agent, &heading, payload, &|guard, kind| {
-        if guard.policy().settings.deadline.is_some() || kind == Kind::Prompt {
-            arm(&guard.policy().settings, guard.enforces_on(kind));
+        if guard.settings().deadline.is_some() || kind == Kind::Prompt {
+            arm(guard.settings(), guard.enforces_on(kind));
         }
     });
     agent.encode(&heading, &answer)

@@ -1,22 +1,24 @@
 //! Runs the triggered rules of one policy on an event.
 
+use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::Result;
 
+use super::plan::Plan;
 use super::{
-    Decision, Fault, Judgement, Verdict, Waiver, answer, deliveries, overrides, plan, reload, stops,
+    Decision, Fault, Judgement, Verdict, Waiver, answer, deliveries, overrides, planning, reload, stops,
 };
 use crate::event::{Context, Event, Kind};
 use crate::places::Places;
-use crate::policy::{Layers, Mode, Policy, Rule, Standing};
+use crate::policy::{Layers, Mode, Policy, Rule, Settings, Standing};
 use crate::rule::Candidate;
 use crate::sandbox::{Failure, Finding, Run, Sandbox, StandIns};
 use crate::text::one_line;
 
 /// A policy, ready to judge events.
 pub struct Guard {
-    policy: Policy,
+    plan: Plan,
     places: Arc<Places>,
     sandbox: Arc<Sandbox>,
     ignores_triggers: bool,
@@ -31,7 +33,7 @@ impl Guard {
     /// Like [`Self::load`], with a sandbox that may already hold the rules.
     pub fn load_into(context: &Context, sandbox: Arc<Sandbox>) -> Result<Self> {
         Ok(Self {
-            policy: plan::load(context, &sandbox)?,
+            plan: planning::load(context, &sandbox)?,
             places: context.places.clone(),
             sandbox,
             ignores_triggers: false,
@@ -42,7 +44,7 @@ impl Guard {
     pub fn from_layers(layers: Layers, places: &Places) -> Result<Self> {
         let sandbox = Arc::new(Sandbox::new(places));
         Ok(Self {
-            policy: plan::make(layers, &sandbox)?,
+            plan: planning::make(layers, &sandbox)?.into(),
             places: places.clone().into(),
             sandbox,
             ignores_triggers: false,
@@ -51,7 +53,12 @@ impl Guard {
 
     /// Whether loading it again would give the same policy.
     pub fn is_current(&self) -> bool {
-        plan::is_current(&self.policy)
+        self.plan.is_current()
+    }
+
+    /// The files that its policy depends on.
+    pub fn inputs(&self) -> impl Iterator<Item = &Path> {
+        self.plan.inputs().map(|(path, _)| path)
     }
 
     pub fn places(&self) -> &Arc<Places> {
@@ -63,12 +70,16 @@ impl Guard {
     }
 
     pub fn policy(&self) -> &Policy {
-        &self.policy
+        self.plan.policy()
+    }
+
+    pub fn settings(&self) -> &Settings {
+        self.plan.settings()
     }
 
     /// The policy, unless its project layer is at fault.
     pub fn sound_policy(&self) -> Result<&Policy> {
-        self.policy.fault.as_ref().map_or(Ok(&self.policy), |fault| Err(anyhow::anyhow!("{fault}")))
+        self.plan.fault().map_or(Ok(self.policy()), |fault| Err(anyhow::anyhow!("{fault}")))
     }
 
     /// Runs every rule on every event of a kind that it names, to show that no trigger is too narrow.
@@ -111,10 +122,10 @@ impl Guard {
             _ => {}
         }
         overrides::apply(event, &mut judgements);
-        let fault = self.policy.fault.clone().map(Fault::Policy);
-        let mut decision = Decision::new(event, &self.policy.settings, judgements, fault, true);
+        let fault = self.plan.fault().cloned().map(Fault::Policy);
+        let mut decision = Decision::new(event, self.settings(), judgements, fault, true);
         if event.kind == Kind::SessionStart || decision.answer.verdict.stops() {
-            self.policy
+            self.policy()
                 .notices()
                 .iter()
                 .for_each(|notice| decision.answer.warn(&format!("hookward: {notice}")));
@@ -123,44 +134,41 @@ impl Guard {
     }
 
     pub fn is_paused(&self, context: &Context) -> bool {
-        !self.policy.settings.locked && overrides::is_paused(context)
+        !self.settings().locked && overrides::is_paused(context)
     }
 
     /// Runs one rule's own command. `event` has its arguments.
     pub fn invoke(&self, name: &str, event: &Arc<Event>) -> Result<Decision> {
-        let rule = self.policy.rule(name)?;
+        let rule = self.policy().rule(name)?;
         anyhow::ensure!(
             rule.mode != Mode::Off,
             "rule {name} is off; turn it on in {}",
-            self.policy.where_to_change(rule, "mode")
+            self.policy().where_to_change(rule, "mode")
         );
         anyhow::ensure!(rule.standing == Standing::Trusted, "rule {name} waits for `hookward trust`");
         let has_commands = rule.program.is_err() || rule.selector.covers(Kind::Invoke);
         anyhow::ensure!(has_commands, "rule {name} has no commands of its own");
-        Ok(Decision::new(event, &self.policy.settings, vec![self.judge(rule, event)], None, true))
+        Ok(Decision::new(event, self.settings(), vec![self.judge(rule, event)], None, true))
     }
 
     /// The decision on an event that this guard could not judge.
     pub fn refuse(&self, event: &Event, fault: Fault) -> Decision {
-        Decision::new(event, &self.policy.settings, Vec::new(), Some(fault), self.enforces_on(event.kind))
+        Decision::new(event, self.settings(), Vec::new(), Some(fault), self.enforces_on(event.kind))
     }
 
     /// Whether a rule that can block looks at events of this kind.
     pub fn enforces_on(&self, kind: Kind) -> bool {
-        self.rules_for(kind).any(|rule| rule.mode == Mode::Enforce)
-    }
-
-    fn rules_for(&self, kind: Kind) -> impl Iterator<Item = &Rule> {
-        self.policy.rules.iter().filter(move |rule| rule.selector.covers(kind))
+        self.plan.outlines().any(|rule| rule.selector.covers(kind) && rule.mode == Mode::Enforce)
     }
 
     fn triggered(&self, event: &Event) -> Result<Vec<&Rule>> {
-        let mut rules: Vec<&Rule> = self.rules_for(event.kind).collect();
-        if !rules.is_empty() {
-            let candidate = Candidate::new(event, event.actions()?);
-            rules.retain(|rule| self.ignores_triggers || rule.selector.selects(&candidate));
+        if !self.plan.outlines().any(|rule| rule.selector.covers(event.kind)) {
+            return Ok(Vec::new());
         }
-        Ok(rules)
+        let candidate = Candidate::new(event, event.actions()?);
+        Ok(self.plan.rules(|rule| {
+            rule.selector.covers(event.kind) && (self.ignores_triggers || rule.selector.selects(&candidate))
+        }))
     }
 
     fn judge(&self, rule: &Rule, event: &Arc<Event>) -> Judgement {
@@ -168,7 +176,7 @@ impl Guard {
             let nothing = Run::without_running(Ok(Vec::new()));
             return Judgement { waiver: Some(Waiver::Skipped), ..self.judgement(rule, nothing) };
         }
-        let mut run = self.sandbox.check(rule, event, self.policy.settings.deadline(event.kind));
+        let mut run = self.sandbox.check(rule, event, self.settings().deadline(event.kind));
         run.result = run.result.and_then(|findings| declared(rule, findings));
         let mut judgement = self.judgement(rule, run);
         if let (Ok(findings), Ok(actions)) = (&mut judgement.outcome, event.actions()) {
@@ -194,7 +202,7 @@ impl Guard {
             untrusted: rule.standing == Standing::Untrusted,
             digest: rule.program.as_ref().ok().map(|program| program.digest),
             outcome: run.result.map_err(|failure| {
-                let remedy = answer::remedy(&failure, rule, &self.policy);
+                let remedy = answer::remedy(&failure, rule, self.policy());
                 (failure, remedy)
             }),
             excepted: Vec::new(),
@@ -222,8 +230,9 @@ impl Guard {
                 && rule.standing == Standing::Trusted
                 && judgements.iter().all(|done| done.rule != rule.name)
         };
-        let rules: Vec<&Rule> = self.policy.rules.iter().filter(unjudged).collect();
-        for (rule, loaded) in rules.iter().zip(plan::in_parallel(&rules, |rule| self.sandbox.warm(rule))) {
+        let rules: Vec<&Rule> = self.policy().rules.iter().filter(unjudged).collect();
+        for (rule, loaded) in rules.iter().zip(planning::in_parallel(&rules, |rule| self.sandbox.warm(rule)))
+        {
             judgements.extend(loaded.err().map(|failure| self.judgement(rule, Run::failed(failure))));
         }
     }

@@ -7,6 +7,7 @@ mod deliveries;
 mod guard;
 mod overrides;
 mod plan;
+mod planning;
 mod reload;
 mod stops;
 

@@ -1,112 +1,120 @@
-//! The policy with every rule prepared, cached so that the ordinary call parses no TOML and opens no
-//! component.
+//! A policy with every rule prepared. From the cache it is read in place, and a rule is unpacked only
+//! when an event selects it, so that rules cost little for being installed.
 
+use std::path::Path;
 use std::sync::OnceLock;
-use std::sync::atomic::{AtomicUsize, Ordering};
 
-use anyhow::{Result, bail};
-use xxhash_rust::xxh3::xxh3_128;
+use anyhow::Result;
+use serde::Deserialize;
 
-use crate::event::Context;
-use crate::policy::{Layers, Mode, Policy, Rule, Standing};
-use crate::rule::Source;
-use crate::sandbox::{Failure, Sandbox};
+use crate::packing::{fields, items, pack};
+use crate::policy::{Mode, Policy, Rule, Settings};
+use crate::rule::Selector;
+use crate::sandbox::Entry;
 use crate::stored::Identity;
-use crate::text;
 
-pub fn load(context: &Context, sandbox: &Sandbox) -> Result<Policy> {
-    let Context { places, project, .. } = context;
-    let key = format!(
-        "plan-{:032x}",
-        xxh3_128(&postcard::to_stdvec(&(
-            &places.config,
-            &places.user_policy_file,
-            &places.state,
-            &places.system_policy,
-            &project.root
-        ))?)
-    );
-    if let Some(policy) = sandbox.cache().and_then(|cache| cache.get(&key)).filter(is_current) {
-        return Ok(policy);
+pub struct Plan {
+    /// Without its rules and inputs, if those are packed.
+    head: Policy,
+    packed: Option<Packed>,
+}
+
+struct Packed {
+    /// The head, the inputs and the rules.
+    entry: Entry,
+    rules: Vec<OnceLock<Box<Rule>>>,
+    whole: OnceLock<Policy>,
+}
+
+/// The first fields of a [`Rule`].
+#[derive(Deserialize)]
+pub struct Outline<'a> {
+    pub mode: Mode,
+    #[serde(borrow)]
+    pub selector: Selector<&'a [u8]>,
+}
+
+impl From<Policy> for Plan {
+    fn from(policy: Policy) -> Self {
+        Self { head: policy, packed: None }
     }
-    let started = std::time::SystemTime::now();
-    let mut policy = match Layers::read(places, project).and_then(|layers| make(layers, sandbox)) {
-        Ok(policy) => policy,
-        Err(fault) => {
-            let rest = make(Layers::without_project(places, project)?, sandbox)?;
-            return Ok(Policy { fault: Some(format!("{fault:#}")), ..rest });
-        }
-    };
-    let settled =
-        policy.inputs.iter().flat_map(|(_, identity)| identity).all(|file| file.settled_by(started));
-    // A failure may be a passing one, such as a compiler that could not start.
-    let sound = policy.rules.iter().all(|rule| {
-        let unfetched = || rule.source.is_remote() && rule.source.file().is_none_or(|file| !file.exists());
-        rule.mode == Mode::Off
-            || rule.program.is_ok()
-            || unfetched()
-            || matches!(rule.standing, Standing::Waiting(_))
-    });
-    policy.lasts = settled && sound;
-    if let Some(cache) = sandbox.cache().filter(|_| policy.lasts) {
-        cache.put(&key, &policy);
+}
+
+impl Plan {
+    pub fn pack(policy: &Policy) -> Result<Vec<u8>> {
+        let head = Policy { rules: Vec::new(), inputs: Vec::new(), ..policy.clone() };
+        let inputs = policy.inputs.iter().map(postcard::to_stdvec).collect::<Result<Vec<_>, _>>()?;
+        let rules = policy.rules.iter().map(postcard::to_stdvec).collect::<Result<Vec<_>, _>>()?;
+        Ok(pack([postcard::to_stdvec(&head)?, pack(inputs), pack(rules)]))
     }
-    Ok(policy)
-}
 
-pub fn is_current(policy: &Policy) -> bool {
-    policy.lasts && policy.inputs.iter().all(|(path, identity)| Identity::at(path) == *identity)
-}
-
-pub fn make(layers: Layers, sandbox: &Sandbox) -> Result<Policy> {
-    let mut policy = Policy::new(layers)?;
-    // A repository's own component is not compiled until a tool call needs it, so it can delay nothing else.
-    let foreign =
-        |rule: &Rule| rule.standing != Standing::Trusted && !matches!(rule.source, Source::BuiltIn(_));
-    let prepares = |rule: &Rule| rule.mode != Mode::Off && rule.program.is_ok() && !foreign(rule);
-    let prepared =
-        in_parallel(&policy.rules, |rule| if prepares(rule) { sandbox.prepare(rule) } else { Ok(None) });
-    for (index, prepared) in prepared.into_iter().enumerate() {
-        let rule = &mut policy.rules[index];
-        match prepared {
-            Ok(prepared) => {
-                prepared.iter().flat_map(|it| &it.triggers).for_each(|it| rule.selector.narrow(it))
-            }
-            Err(Failure::Config(complaint)) => {
-                return refuse_config(&policy, &policy.rules[index], &complaint);
-            }
-            Err(Failure::Load(cause)) => rule.program = Err(cause),
-            Err(failure) => rule.program = Err(format!("preparing its config, it {failure}")),
-        }
+    pub fn unpack(entry: Entry) -> Self {
+        let [head, _, rules] = fields(&entry);
+        let (head, rules) = (read(head), items(rules).map(|_| OnceLock::new()).collect());
+        Self { head, packed: Some(Packed { entry, rules, whole: OnceLock::new() }) }
     }
-    Ok(policy)
+
+    pub fn settings(&self) -> &Settings {
+        &self.head.settings
+    }
+
+    /// What is wrong with the project's layer.
+    pub fn fault(&self) -> Option<&String> {
+        self.head.fault.as_ref()
+    }
+
+    /// Whether loading it again would give the same.
+    pub fn is_current(&self) -> bool {
+        self.head.lasts && self.inputs().all(|(path, identity)| Identity::at(path) == identity)
+    }
+
+    pub fn inputs(&self) -> impl Iterator<Item = (&Path, Option<Identity>)> {
+        let own = self.head.inputs.iter().map(|(path, identity)| (path.as_path(), *identity));
+        own.chain(self.packed.iter().flat_map(Packed::inputs))
+    }
+
+    pub fn outlines(&self) -> impl Iterator<Item = Outline<'_>> {
+        let own = self
+            .head
+            .rules
+            .iter()
+            .map(|rule| Outline { mode: rule.mode, selector: rule.selector.borrowed() });
+        own.chain(self.packed.iter().flat_map(Packed::rules).map(read))
+    }
+
+    /// The rules whose outlines are wanted.
+    pub fn rules(&self, is_wanted: impl Fn(&Outline) -> bool) -> Vec<&Rule> {
+        let Some(packed) = &self.packed else {
+            let all = self.head.rules.iter().zip(self.outlines());
+            return all.filter(|(_, outline)| is_wanted(outline)).map(|(rule, _)| rule).collect();
+        };
+        let wanted = packed.rules().zip(&packed.rules).filter(|(bytes, _)| is_wanted(&read(bytes)));
+        wanted.map(|(bytes, rule)| &**rule.get_or_init(|| read(bytes))).collect()
+    }
+
+    /// All of it, which the ordinary call does without.
+    pub fn policy(&self) -> &Policy {
+        let Some(packed) = &self.packed else { return &self.head };
+        packed.whole.get_or_init(|| Policy {
+            rules: packed.rules().map(read).collect(),
+            inputs: packed.inputs().map(|(path, identity)| (path.to_owned(), identity)).collect(),
+            ..self.head.clone()
+        })
+    }
 }
 
-fn refuse_config(policy: &Policy, rule: &Rule, complaint: &str) -> Result<Policy> {
-    let keys =
-        || rule.origins.iter().filter_map(|(key, origin)| Some((key.strip_prefix("config.")?, *origin)));
-    let blamed = keys().find(|(key, _)| complaint.contains(key)).or_else(|| keys().next());
-    let place = policy.locate(blamed.map_or(rule.origin, |(_, origin)| origin));
-    bail!("{place}: rule {} {}", rule.name, Failure::Config(text::with_suggestion(complaint)))
+impl Packed {
+    fn inputs(&self) -> impl Iterator<Item = (&Path, Option<Identity>)> {
+        let [_, inputs, _] = fields(&self.entry);
+        items(inputs).map(read)
+    }
+
+    fn rules(&self) -> impl Iterator<Item = &[u8]> {
+        let [_, _, rules] = fields(&self.entry);
+        items(rules)
+    }
 }
 
-/// `work` on each item, using every core: most of it is waiting for a compiler.
-pub fn in_parallel<T: Sync, R: Send + Sync>(items: &[T], work: impl Fn(&T) -> R + Sync) -> Vec<R> {
-    let results: Vec<OnceLock<R>> = items.iter().map(|_| OnceLock::new()).collect();
-    let next = AtomicUsize::new(0);
-    let take_turns = || {
-        while let index = next.fetch_add(1, Ordering::Relaxed)
-            && index < items.len()
-        {
-            results[index].get_or_init(|| work(&items[index]));
-        }
-    };
-    std::thread::scope(|scope| {
-        for _ in 1..std::thread::available_parallelism().map_or(1, usize::from).min(items.len()) {
-            // If no thread can be had, this one does it all.
-            let _ = std::thread::Builder::new().spawn_scoped(scope, take_turns);
-        }
-        take_turns();
-    });
-    results.into_iter().filter_map(OnceLock::into_inner).collect()
+fn read<'a, T: Deserialize<'a>>(bytes: &'a [u8]) -> T {
+    postcard::from_bytes(bytes).expect("this binary packed it")
 }

@@ -77,7 +77,7 @@ pub fn watch(guard: &Guard, event: &Event, decision: &mut Decision) {
 
 /// As strictly as the top-level mode says.
 fn object(guard: &Guard, event: &Event, decision: &mut Decision, fault: Fault) {
-    match if guard.is_paused(&event.context) { Mode::Observe } else { guard.policy().settings.mode } {
+    match if guard.is_paused(&event.context) { Mode::Observe } else { guard.settings().mode } {
         Mode::Enforce => decision.answer.deny(event.kind, fault.to_string()),
         Mode::Advise => decision.answer.tell_person(&format!("hookward: {fault}")),
         Mode::Observe | Mode::Off => {}

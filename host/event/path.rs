@@ -143,8 +143,8 @@ fn is_per_process(path: &str) -> bool {
 
 /// Whether `path` is `directory` or lies below it.
 pub fn is_within(path: &str, directory: &str) -> bool {
-    path.strip_prefix(directory.trim_end_matches('/'))
-        .is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+    let directory = directory.trim_end_matches('/');
+    path.as_bytes().get(directory.len()).is_none_or(|next| *next == b'/') && path.starts_with(directory)
 }
 
 #[cfg(test)]

@@ -60,8 +60,7 @@ impl Projects {
                 return (event, Ok(guard.clone()));
             }
             (Some(Recent { guard, watched: Watched::NotYet, .. }), Some(start)) => {
-                let inputs = guard.policy().inputs.iter().map(|(path, _)| path.as_path());
-                mark = self.watch.mark(inputs.chain([Path::new(start)]));
+                mark = self.watch.mark(guard.inputs().chain([Path::new(start)]));
             }
             _ => {}
         }

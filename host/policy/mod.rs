@@ -91,8 +91,11 @@ pub type Origins = BTreeMap<String, Origin>;
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Rule {
-    pub name: String,
+    // These two come first, so that a packed rule can be passed over after reading only them.
     pub mode: Mode,
+    /// The manifest's triggers, narrowed by any from `prepare`.
+    pub selector: Selector,
+    pub name: String,
     pub source: Source,
     /// A JSON object.
     pub config: String,
@@ -107,8 +110,7 @@ pub struct Rule {
     /// Where the rule was first named.
     pub origin: Origin,
     pub origins: Origins,
-    /// The manifest's triggers, narrowed by any from `prepare`.
-    pub selector: Selector,
+
     /// The component, or why the rule fails wherever it is triggered.
     pub program: Result<Program, String>,
 }

@@ -4,7 +4,7 @@ mod component;
 mod glob;
 mod grants;
 mod manifest;
-mod packing;
+
 mod selector;
 mod sieve;
 mod store;

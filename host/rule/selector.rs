@@ -8,20 +8,20 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use fast_glob::glob_match;
 use serde::{Deserialize, Serialize};
+use serde_bytes::ByteBuf;
 
 use super::glob::{below, relative_matches, text_matches};
-use super::packing::{as_text, fields, items, pack};
 use super::sieve::Sieve;
 use super::triggers::{TRAITS, Trigger, Triggers};
 use crate::event::{Access, Actions, Anchor, Command, Event, File, Kind, UNKNOWN, path};
+use crate::packing::{as_text, fields, items, pack};
 
 /// Selects the events for which each of several [`Triggers`] holds.
 #[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct Selector {
+pub struct Selector<Bytes = ByteBuf> {
     kinds: Set,
     /// Lists of [`Packed`] triggers.
-    #[serde(with = "serde_bytes")]
-    lists: Vec<u8>,
+    lists: Bytes,
 }
 
 /// Some of a list of names, by their positions.
@@ -70,7 +70,7 @@ pub struct Candidate<'a> {
 
 impl Selector {
     pub fn of(triggers: &Triggers) -> Self {
-        let mut selector = Self { kinds: Set(u8::MAX), lists: Vec::new() };
+        let mut selector = Self { kinds: Set(u8::MAX), lists: ByteBuf::new() };
         selector.narrow(triggers);
         selector
     }
@@ -80,13 +80,20 @@ impl Selector {
         self.lists.extend(pack([pack(triggers.0.iter().map(Packed::pack))]));
     }
 
+    pub fn borrowed(&self) -> Selector<&[u8]> {
+        Selector { kinds: self.kinds, lists: &self.lists }
+    }
+}
+
+impl<Bytes: AsRef<[u8]>> Selector<Bytes> {
     /// Whether some events of this kind are selected.
     pub fn covers(&self, kind: Kind) -> bool {
         self.kinds.has(kind as usize)
     }
 
     pub fn selects(&self, candidate: &Candidate) -> bool {
-        items(&self.lists).all(|list| items(list).any(|trigger| candidate.meets(&Packed::read(trigger))))
+        items(self.lists.as_ref())
+            .all(|list| items(list).any(|trigger| candidate.meets(&Packed::read(trigger))))
     }
 }
 

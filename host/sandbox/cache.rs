@@ -1,12 +1,14 @@
 //! What hookward has worked out before. It holds native code, so only the user may write to it.
 
 use std::io::ErrorKind;
+use std::ops::Deref;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
+use memmap2::{Mmap, MmapOptions};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use xxhash_rust::xxh3::xxh3_64;
@@ -53,14 +55,25 @@ impl Cache {
     /// An entry, unless it is missing or damaged.
     pub fn get<T: DeserializeOwned>(&self, key: &str) -> Option<T> {
         let bytes = stored::read(&self.directory.join(key), MAX_ENTRY_BYTES).ok()??;
-        let (content, checksum) = bytes.split_last_chunk()?;
-        (checksum_of(key, content) == *checksum).then(|| postcard::from_bytes(content).ok())?
+        postcard::from_bytes(checked(key, &bytes)?).ok()
+    }
+
+    /// Like [`Self::get`], for bytes of which only a part may be needed.
+    pub fn map(&self, key: &str) -> Option<Entry> {
+        let file = stored::open(&self.directory.join(key)).ok()?;
+        // SAFETY: the directory is private, and an entry is replaced but never written to.
+        let map = unsafe { MmapOptions::new().populate().map(&file) }.ok()?;
+        checked(key, &map).is_some().then_some(Entry(map))
     }
 
     /// Keeps an entry. If that fails, the work is only done again, and [`Self::write_fault`] says why.
     pub fn put<T: Serialize>(&self, key: &str, value: &T) {
+        self.put_bytes(key, postcard::to_stdvec(value).map_err(Into::into));
+    }
+
+    pub fn put_bytes(&self, key: &str, bytes: Result<Vec<u8>>) {
         let put = || {
-            let mut bytes = postcard::to_stdvec(value)?;
+            let mut bytes = bytes?;
             bytes.extend(checksum_of(key, &bytes));
             anyhow::Ok(Lock::acquire(&self.directory.join(key))?.replace(&bytes)?)
         };
@@ -91,6 +104,24 @@ impl Cache {
     }
 }
 
-fn checksum_of(key: &str, content: &[u8]) -> [u8; 8] {
+/// An entry's content, mapped.
+pub struct Entry(Mmap);
+
+impl Deref for Entry {
+    type Target = [u8];
+
+    fn deref(&self) -> &[u8] {
+        &self.0[..self.0.len() - size_of::<Checksum>()]
+    }
+}
+
+type Checksum = [u8; 8];
+
+fn checked<'a>(key: &str, bytes: &'a [u8]) -> Option<&'a [u8]> {
+    let (content, checksum) = bytes.split_last_chunk()?;
+    (checksum_of(key, content) == *checksum).then_some(content)
+}
+
+fn checksum_of(key: &str, content: &[u8]) -> Checksum {
     (xxh3_64(key.as_bytes()) ^ xxh3_64(content)).to_le_bytes()
 }

@@ -192,7 +192,13 @@ impl wit::HostCommand for Call {
     }
 
     fn git_branch(&mut self, command: CommandHandle) -> Result<Option<String>> {
-        self.on_disk()?.of_command(&command, |command| git::branch(Path::new(&command.local_directory()?)))
+        self.on_disk()?.answer(|call| {
+            let command = &call.actions()?.commands[command.rep() as usize];
+            let place = (command.cwd.clone(), command.remote);
+            let mut known = call.branches.borrow_mut();
+            let find = || git::branch(Path::new(&command.local_directory()?));
+            Ok(known.entry(place).or_insert_with(find).clone())
+        })
     }
 
     fn git_repository(&mut self, command: CommandHandle) -> Result<Option<String>> {

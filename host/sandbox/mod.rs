@@ -14,6 +14,7 @@ mod failure;
 mod meter;
 mod wasi;
 
+use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -25,7 +26,7 @@ use wasmtime::Store;
 use wasmtime::component::{Instance, InstancePre, Resource};
 
 pub use bindings::hookward::rule::verdicts::{Finding, Subject, Verdict as Strength};
-pub use cache::Cache;
+pub use cache::{Cache, Entry};
 pub use capability::{
     CannedCommand, CannedConnection, Refusal, Requests, SUPERVISE_COMMAND, StandIns, seed_state,
     serve_supervision,
@@ -56,6 +57,8 @@ struct Call {
     console: Console,
     texts: Vec<Arc<str>>,
     text_handles: BTreeMap<events::TextKey, u32>,
+    /// By a command's directory, and whether that is remote.
+    branches: RefCell<BTreeMap<(Arc<str>, bool), Option<String>>>,
     capabilities: Capabilities,
     wasi: wasi::Wasi,
 }
@@ -218,6 +221,7 @@ impl Sandbox {
             console: Console::default(),
             texts: Vec::new(),
             text_handles: BTreeMap::new(),
+            branches: RefCell::default(),
             capabilities,
             wasi: wasi::Wasi::default(),
         };

@@ -95,8 +95,7 @@ impl Server {
         self.pending().insert(thread, request);
         let answer = self.handler.answer(agent, &heading, payload, &|guard, kind| {
             if let Some(request) = self.pending().get_mut(&thread) {
-                (request.deadline, request.guarded) =
-                    (guard.policy().settings.deadline, guard.enforces_on(kind));
+                (request.deadline, request.guarded) = (guard.settings().deadline, guard.enforces_on(kind));
             }
         });
         let reply = agent.encode(&heading, &answer);
