@@ -8,7 +8,7 @@ use std::path::Path;
 use std::process::Command;
 
 const PLUGIN: &str = "plugins/claude-code";
-const COMMAND: &str = "hookward hook claude-code";
+const COMMAND: &str = "exec hookward hook claude-code";
 
 /// Each event, and hookward's own deadline for it in seconds, which the agent's timeout must exceed.
 const EVENTS: [(&str, Option<u64>); 8] = [

@@ -135,7 +135,8 @@ fn duplicates(wiring: &Wiring, registrations: &[Registration]) -> Option<Problem
     let is_for_collaborators = |found: &Registration| {
         found.is_plugin
             || pre_tool(wiring, found).all(|handler| {
-                wiring.is_shared_command(handler) && handler.command != wiring.bare_command(&handler.program)
+                wiring.is_shared_command(handler)
+                    && !handler.command.ends_with(&wiring.bare_command(&handler.program))
                     || handler.place.is_empty()
             })
     };

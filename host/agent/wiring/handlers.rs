@@ -65,6 +65,12 @@ impl Wiring {
         format!("{} hook {}", quote(program), self.agent.name)
     }
 
+    /// The same, as the client's shell starts it quickest.
+    pub fn lone_command(&self, program: &str) -> String {
+        let prefix = if self.has(Quirk::ShellForks) { "exec " } else { "" };
+        format!("{prefix}{}", self.bare_command(program))
+    }
+
     pub(super) fn command(&self, kind: Kind, program: &str) -> String {
         let hook = self.bare_command(program);
         match kind {
@@ -72,7 +78,7 @@ impl Wiring {
             _ if self.has(Quirk::ErrorsBlock) || kind == Kind::Stop && self.has(Quirk::EndlessStops) => {
                 format!("{hook} || exit 1")
             }
-            _ => hook,
+            _ => self.lone_command(program),
         }
     }
 

@@ -92,6 +92,8 @@ enum Quirk {
     ReasonOnOutput,
     /// A handler has no `type`.
     Untyped,
+    /// Its shell may be dash, which forks even for a lone command.
+    ShellForks,
 }
 
 /// Something that keeps hookward from guarding, and what a person does about it.

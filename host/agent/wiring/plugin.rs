@@ -86,7 +86,7 @@ impl Wiring {
 
     fn plugin_handlers(&self) -> Vec<(&'static str, Value)> {
         if self.plugin.bare {
-            self.handlers_with(|_| self.bare_command(ON_PATH))
+            self.handlers_with(|_| self.lone_command(ON_PATH))
         } else {
             self.handlers(ON_PATH)
         }

@@ -156,7 +156,8 @@ impl Wiring {
 
     /// Whether the command is one that `install --project` or a plugin has, letter for letter.
     pub fn is_shared_command(&self, handler: &Handler) -> bool {
-        [self.command(Kind::PreTool, ON_PATH), self.bare_command(ON_PATH)].contains(&handler.command)
+        [self.command(Kind::PreTool, ON_PATH), self.lone_command(ON_PATH), self.bare_command(ON_PATH)]
+            .contains(&handler.command)
     }
 
     /// How a handler lets a call past hookward, or makes a stop loop.

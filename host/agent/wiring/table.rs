@@ -19,7 +19,7 @@ pub static WIRINGS: [Wiring; 7] = [
         format: Format::Groups,
         takes_comments: false,
         fail_closed: ON_FAILURE,
-        quirks: &[],
+        quirks: &[Quirk::ShellForks],
         plugin: Layout {
             manifest: (
                 ".claude-plugin/plugin.json",
@@ -131,7 +131,7 @@ pub static WIRINGS: [Wiring; 7] = [
         format: Format::Tables,
         takes_comments: false,
         fail_closed: None,
-        quirks: &[Quirk::ShortTimeouts, Quirk::Untyped],
+        quirks: &[Quirk::ShortTimeouts, Quirk::Untyped, Quirk::ShellForks],
         plugin: Layout {
             manifest: ("kimi.plugin.json", r#"{"commands": "./commands/"}"#),
             hooks: "kimi.plugin.json",
