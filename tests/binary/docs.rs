@@ -1,9 +1,12 @@
-//! What the docs show is true: their policies load, their links lead somewhere, and the README's denial is real.
+//! What the docs show is true: their commands run, their policies load, and their links lead somewhere.
 
+use std::io::{BufRead, BufReader};
 use std::path::PathBuf;
+use std::process::{Command, Stdio};
 
+use crate::backtest::with_real_transcripts;
 use crate::support::guest::Guest;
-use crate::support::{World, repository_path, write};
+use crate::support::{RESET, Ran, World, repository_path, write};
 
 fn pages() -> Vec<PathBuf> {
     let entries = ["", "docs", "docs/rules"]
@@ -20,6 +23,93 @@ fn blocks(text: &str, language: &str) -> Vec<String> {
         .skip(1)
         .map(|rest| rest.split("```").next().unwrap().to_owned())
         .collect()
+}
+
+/// Someone with Claude Code, past sessions, a journal and a pushed project policy.
+fn reader() -> World {
+    let world = with_real_transcripts()
+        .with_policy("[rules.dependency-versions]\nmode = \"enforce\"")
+        .with_project_policy("version = 1");
+    // Codex would need a person to trust its hooks.
+    std::fs::remove_dir_all(world.home.join(".codex")).unwrap();
+    write(&world.project.join("new.toml"), "mode = \"observe\"");
+    let push =
+        "rm -r .git; git init -q; git add .; git -c user.name=a -c user.email=a@example.com commit -qm a";
+    Ran::from(
+        shell(&world, &format!("{push}; git update-ref refs/remotes/origin/main HEAD")).output().unwrap(),
+    )
+    .exits(0, "");
+    world.bash(RESET).blocks("reset-hard");
+    world
+}
+
+/// With the system's tools and hookward on `PATH`, and so none of this machine's agents.
+fn shell(world: &World, line: &str) -> Command {
+    let programs = world.home.join("programs");
+    if std::fs::create_dir(&programs).is_ok() {
+        let on_path = |name| {
+            std::env::split_paths(env!("PATH")).map(|it| it.join(name)).find(|it| it.exists()).unwrap()
+        };
+        for program in [env!("CARGO_BIN_EXE_hookward").into(), on_path("git"), on_path("rm")] {
+            std::os::unix::fs::symlink(&program, programs.join(program.file_name().unwrap())).unwrap();
+        }
+    }
+    let mut shell = Command::new("/bin/bash");
+    shell
+        .args(["-ec", line])
+        .current_dir(&world.project)
+        .env_clear()
+        .envs(world.env.iter().cloned())
+        .env("PATH", programs);
+    shell
+}
+
+/// Those that build or publish a rule are run by the tests of authoring and of the registry.
+#[test]
+fn every_command_that_is_shown_runs() {
+    let shown = pages().into_iter().flat_map(|page| blocks(&std::fs::read_to_string(page).unwrap(), "sh"));
+    let mut count = 0;
+    for block in shown.filter(|block| block.contains("hookward ") && !block.contains("hookward rule ")) {
+        let world = reader();
+        for line in block.lines().filter(|line| line.starts_with("hookward ")) {
+            let mut command = shell(&world, &line.replace("hookward install", "hookward install --yes"));
+            if line.contains("--follow") {
+                let mut follower = command.stdout(Stdio::piped()).spawn().unwrap();
+                let first = BufReader::new(follower.stdout.as_mut().unwrap()).lines().next();
+                follower.kill().and_then(|()| follower.wait()).unwrap();
+                assert!(first.unwrap().unwrap().contains("reset-hard"));
+            } else {
+                let ran = Ran::from(command.output().unwrap());
+                assert_eq!(ran.code, Some(0), "{line}: {ran:?}");
+            }
+            count += 1;
+        }
+    }
+    assert!(count > 10);
+}
+
+#[test]
+fn every_subcommand_and_option_that_is_named_exists() {
+    let world = World::new();
+    for page in pages() {
+        let text = std::fs::read_to_string(&page).unwrap();
+        let typed = blocks(&text, "sh");
+        let named = text
+            .split("`hookward ")
+            .skip(1)
+            .chain(typed.iter().flat_map(|block| block.split("hookward ").skip(1)));
+        for line in named.map(|rest| rest.split(['`', '#', '\n', '\'']).next().unwrap()) {
+            let words: Vec<&str> = line.split([' ', '[', ']', '=']).collect();
+            let subcommand = &words[..if words[0] == "rule" { 2 } else { 1 }];
+            let help = world.run(&[&["help"], subcommand].concat());
+            // What follows `invoke` is the rule's own.
+            for option in
+                words.iter().filter(|word| word.starts_with("--") && words[0] != "invoke").chain([&words[0]])
+            {
+                assert!(help.stdout.contains(option), "{page:?} names `hookward {line}`");
+            }
+        }
+    }
 }
 
 #[test]
