@@ -79,25 +79,22 @@ impl Handler {
         payload: Payload,
         on_policy: &dyn Fn(&Guard, Kind),
     ) -> Answer {
-        let judged = catch_unwind(AssertUnwindSafe(|| self.judge(agent, heading, payload, on_policy)));
+        let judge = || {
+            let (mut event, guard) = self.projects.find(agent, heading);
+            let decoded = agent.decode(payload, &mut event);
+            match guard {
+                Ok(guard) => {
+                    on_policy(&guard, event.kind);
+                    self.judge(&guard, Arc::new(event), decoded)
+                }
+                Err(error) => self.fail(&event, Fault::Policy(format!("{error:#}"))),
+            }
+        };
+        let judged = catch_unwind(AssertUnwindSafe(judge));
         judged.unwrap_or_else(|_| self.fail(&self.projects.event(agent, heading), Fault::Panic))
     }
 
-    fn judge(
-        &self,
-        agent: &Agent,
-        heading: &Heading,
-        payload: Payload,
-        on_policy: &dyn Fn(&Guard, Kind),
-    ) -> Answer {
-        let (mut event, guard) = self.projects.find(agent, heading);
-        let decoded = agent.decode(payload, &mut event);
-        let event = Arc::new(event);
-        let guard = match guard {
-            Ok(guard) => guard,
-            Err(error) => return self.fail(&event, Fault::Policy(format!("{error:#}"))),
-        };
-        on_policy(&guard, event.kind);
+    fn judge(&self, guard: &Guard, event: Arc<Event>, decoded: anyhow::Result<()>) -> Answer {
         #[cfg(debug_assertions)]
         assert!(std::env::var_os("HOOKWARD_TEST_PANIC").is_none());
         let decision = match decoded {

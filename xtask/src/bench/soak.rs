@@ -51,6 +51,16 @@ pub fn run(options: &Options) -> Result<()> {
     let fixture = fixture.lock().ok().context("a worker panicked")?;
     fixture.run(binary, &HOOK, &fixture.session_start_payload().replace("SessionStart", "SessionEnd"))?;
     let files = check_files(&fixture.home.join(".local/state/hookward"))?;
+    for entry in fixture
+        .home
+        .join(".cache/hookward")
+        .read_dir()?
+        .flat_map(|binary| binary?.path().read_dir())
+        .flatten()
+    {
+        let path = entry?.path();
+        ensure!(path.extension().is_none_or(|end| end == "lock"), "{} is left over", path.display());
+    }
     println!(
         "{} calls, {killed} of them killed: no wrong verdict, and {files} stored files are whole",
         options.calls
