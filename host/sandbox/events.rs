@@ -194,10 +194,12 @@ impl wit::HostCommand for Call {
     fn git_branch(&mut self, command: CommandHandle) -> Result<Option<String>> {
         self.on_disk()?.answer(|call| {
             let command = &call.actions()?.commands[command.rep() as usize];
-            let place = (command.cwd.clone(), command.remote);
+            if command.remote {
+                return Ok(None);
+            }
             let mut known = call.branches.borrow_mut();
             let find = || git::branch(Path::new(&command.local_directory()?));
-            Ok(known.entry(place).or_insert_with(find).clone())
+            Ok(known.entry(command.cwd.clone()).or_insert_with(find).clone())
         })
     }
 

@@ -57,8 +57,8 @@ struct Call {
     console: Console,
     texts: Vec<Arc<str>>,
     text_handles: BTreeMap<events::TextKey, u32>,
-    /// By a command's directory, and whether that is remote.
-    branches: RefCell<BTreeMap<(Arc<str>, bool), Option<String>>>,
+    /// By the directory of a local command.
+    branches: RefCell<BTreeMap<Arc<str>, Option<String>>>,
     capabilities: Capabilities,
     wasi: wasi::Wasi,
 }
