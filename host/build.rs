@@ -1,9 +1,23 @@
-//! Lists the built rules for the binary to embed, so that a new rule needs no change to the host.
+//! Lists the built rules for the binary to embed, and has it linked for a quick start.
 
 use std::fmt::Write;
 use std::path::PathBuf;
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
+    link_at_a_fixed_address();
+    list_rules()
+}
+
+/// Relocating 40,000 pointers would be a quarter of each call to a binary from `cargo install`.
+fn link_at_a_fixed_address() {
+    let target = |key| std::env::var(format!("CARGO_CFG_TARGET_{key}")).unwrap_or_default();
+    if target("OS") == "linux" && target("ENV") == "gnu" && !target("FEATURE").contains("crt-static") {
+        println!("cargo::rustc-link-arg-bins=-no-pie");
+    }
+}
+
+/// So that a new rule needs no change to the host.
+fn list_rules() -> Result<(), Box<dyn std::error::Error>> {
     println!("cargo::rerun-if-changed=policy/rules");
     let mut files: Vec<PathBuf> =
         std::fs::read_dir("policy/rules")?.map(|entry| Ok(entry?.path())).collect::<std::io::Result<_>>()?;
