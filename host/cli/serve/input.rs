@@ -2,9 +2,14 @@
 
 use std::io::{BufRead, BufReader, Read, Stdin};
 use std::sync::{Mutex, MutexGuard, PoisonError, TryLockError};
+use std::time::{Duration, Instant};
+
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
 
 use crate::agent::MAX_PAYLOAD_BYTES;
 use doorbell::Doorbell;
+
+const LINGER: Duration = Duration::from_micros(50);
 
 pub struct Input {
     lines: Mutex<BufReader<Stdin>>,
@@ -20,6 +25,9 @@ impl Input {
     /// The next line, cut off just past the limit. `on_line` runs before any thread can see the end.
     pub fn next_line(&self, on_line: impl FnOnce()) -> Option<Vec<u8>> {
         let mut lines = self.take_turn();
+        if lines.buffer().is_empty() {
+            linger();
+        }
         let mut line = Vec::new();
         let length = lines.by_ref().take(MAX_PAYLOAD_BYTES as u64 + 1).read_until(b'\n', &mut line);
         length.ok().filter(|&length| length > 0)?;
@@ -50,6 +58,16 @@ impl Input {
                 Err(TryLockError::WouldBlock) => doorbell.wait(),
             }
         }
+    }
+}
+
+/// Waits a moment for input without sleeping. A client with more to ask sends it at once, and waking an
+/// idle core would then be a large part of its wait.
+fn linger() {
+    let (stdin, started) = (std::io::stdin(), Instant::now());
+    let has_input = || poll(&mut [PollFd::new(&stdin, PollFlags::IN)], Some(&Timespec::default())) != Ok(0);
+    while !has_input() && started.elapsed() < LINGER {
+        std::thread::yield_now();
     }
 }
 

@@ -60,12 +60,14 @@ pub fn serve(fixture: &mut Fixture, binary: &Path, calls: &[Call]) -> Result<Vec
     drop(requests);
     child.wait()?;
     check_stops(stopped, calls.len())?;
+    let [after_pause, _] = median_and_p99(&mut served.iter().copied().step_by(BATCH).collect::<Vec<_>>());
     let ([median, p99], [hook, _]) = (median_and_p99(&mut served), median_and_p99(&mut hooked));
     let share = median / hook;
     println!(
-        "serve: {share:.3} of a hook process at the median ({:.0} µs; p99 {:.0} µs)",
+        "serve: {share:.3} of a hook process at the median ({:.0} µs; p99 {:.0} µs; first of a batch {:.0} µs)",
         median * 1e3,
-        p99 * 1e3
+        p99 * 1e3,
+        after_pause * 1e3
     );
     Ok(Vec::from_iter(
         (share > MAX_SERVE_SHARE).then(|| format!("serve: {share:.3} is over {MAX_SERVE_SHARE}")),
