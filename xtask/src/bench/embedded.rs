@@ -3,7 +3,7 @@
 use super::call::Call;
 use super::fixture::Fixture;
 use super::report::median_and_p99;
-use super::{HOOK, MAX_UNLABELLED_STOPS_PERCENT};
+use super::{HOOK, MAX_UNLABELLED_STOPS_PERCENT, memory};
 use crate::workspace;
 use anyhow::{Context, Result, ensure};
 use serde_json::{Value, json};
@@ -77,8 +77,9 @@ pub fn serve(fixture: &mut Fixture, binary: &Path, calls: &[Call]) -> Result<Vec
 pub fn library(fixture: &mut Fixture, binary: &Path, calls: &[Call]) -> Result<Vec<String>> {
     let example = workspace::build("build", &["--example", "decide_many", "--release"])?;
     let requests = calls.iter().map(|call| request(fixture, call)).collect::<Result<String>>()?;
-    let reply =
-        fixture.run(&example, &[binary.as_os_str(), LIBRARY_CALLS.to_string().as_ref()], &requests)?;
+    // Started afresh, or it would count this program's peak as its own.
+    let arguments = [&*binary.to_string_lossy(), &LIBRARY_CALLS.to_string()];
+    let (reply, _) = memory::measure(fixture, &example, &arguments, &requests)?;
     let figures: Value = serde_json::from_str(&reply.stdout).with_context(|| reply.to_string())?;
     let [stopped, median, p99, early, late] = ["stopped", "median", "p99", "early_bytes", "late_bytes"]
         .map(|key| figures[key].as_f64().unwrap_or(f64::MAX));

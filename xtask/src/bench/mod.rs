@@ -83,11 +83,10 @@ pub fn run(options: &Options) -> Result<()> {
             };
             let samples =
                 measure(scenario, (size, runs), options, &binary, &scratch).context(name.clone())?;
-            let (ratio, missed) =
-                report::print_row(&name, smaller.map_or(scenario.targets, |_| &[]), samples);
+            let (time, missed) = report::print_row(&name, smaller.map_or(scenario.targets, |_| &[]), samples);
             misses.extend(missed);
-            misses.extend(smaller.and_then(|smaller: f64| report::growth_miss(&name, ratio / smaller)));
-            (runs, smaller) = (MIN_RUNS.max(runs / 5), Some(ratio));
+            misses.extend(smaller.and_then(|smaller: f64| report::growth_miss(&name, time / smaller)));
+            (runs, smaller) = (MIN_RUNS.max(runs / 5), Some(time));
         }
     }
     for (name, measure) in INTERFACES.into_iter().filter(|(name, _)| chosen(name)) {

@@ -31,7 +31,7 @@ pub fn print_heading() {
     );
 }
 
-/// Returns the ratio of the medians, and the targets that were missed.
+/// Returns the median time, and the targets that were missed.
 pub fn print_row(name: &str, limits: &[Target], mut samples: Samples) -> (f64, Vec<String>) {
     let [hook_median, hook_p99] = median_and_p99(&mut samples.hook);
     let [true_median, true_p99] = median_and_p99(&mut samples.baseline);
@@ -62,7 +62,7 @@ pub fn print_row(name: &str, limits: &[Target], mut samples: Samples) -> (f64, V
         format!("{true_median:.2}/{true_p99:.2}"),
         targets.join(", ")
     );
-    (median, misses)
+    (hook_median, misses)
 }
 
 /// `factor` is how much longer ten times the size took.
