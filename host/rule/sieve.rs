@@ -5,6 +5,9 @@
 const MAX_SPELLINGS: usize = 128;
 /// Up to here, setting up a proper search takes longer than looking.
 const SHORT_BYTES: usize = 64;
+/// A rule chooses its globs, and must not be able to blow up the plan with them.
+const MAX_GROWTH: usize = 4;
+const LETS_ALL_THROUGH: [u8; 2] = [0, 0];
 const AT_START: u8 = 1;
 const AT_END: u8 = 2;
 
@@ -15,13 +18,14 @@ pub struct Sieve<'a>(pub &'a [u8]);
 
 impl Sieve<'_> {
     pub fn bytes_for(glob: &str) -> Vec<u8> {
+        let Some(spellings) = spellings(glob) else { return LETS_ALL_THROUGH.into() };
         let mut bytes = Vec::new();
-        for spelling in spellings(glob).unwrap_or_else(|| vec!["*".to_owned()]) {
+        for spelling in spellings {
             let (place, piece) = longest_literal(spelling.as_bytes());
             bytes.extend([place, piece.len() as u8]);
             bytes.extend(piece);
         }
-        bytes
+        if bytes.len() > MAX_GROWTH * (glob.len() + 1) { LETS_ALL_THROUGH.into() } else { bytes }
     }
 
     pub fn lets_through(self, text: &str) -> bool {
@@ -128,5 +132,12 @@ mod tests {
         let (long, group) = ("x".repeat(400), "{a,b,c,d,e,f,g,h}");
         assert!(lets_through(&long, &long));
         assert!(lets_through(&group.repeat(3), "hhh"));
+    }
+
+    #[test]
+    fn it_stays_near_the_size_of_its_glob() {
+        let glob = "x".repeat(250) + &"{a,b,c,d,e}".repeat(3);
+        assert!(Sieve::bytes_for(&glob).len() < 5 * glob.len());
+        assert!(lets_through(&glob, &("x".repeat(250) + "ace")));
     }
 }

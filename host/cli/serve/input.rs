@@ -9,6 +9,8 @@ use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use crate::agent::MAX_PAYLOAD_BYTES;
 use doorbell::Doorbell;
 
+/// More than the buffer inside `Stdin`, which is then passed by, so that no input waits there unseen.
+const BUFFER_BYTES: usize = 64 << 10;
 const LINGER: Duration = Duration::from_micros(50);
 
 pub struct Input {
@@ -19,7 +21,10 @@ pub struct Input {
 
 impl Input {
     pub fn new() -> Self {
-        Self { lines: Mutex::new(BufReader::new(std::io::stdin())), doorbell: Doorbell::new() }
+        Self {
+            lines: Mutex::new(BufReader::with_capacity(BUFFER_BYTES, std::io::stdin())),
+            doorbell: Doorbell::new(),
+        }
     }
 
     /// The next line, cut off just past the limit. `on_line` runs before any thread can see the end.
