@@ -38,6 +38,7 @@ pub mod sandbox;
 pub mod setup;
 pub mod shell;
 pub mod stored;
+mod sync;
 pub mod text;
 pub mod units;
 

@@ -11,7 +11,6 @@ use crate::event::Context;
 use crate::policy::{Layers, Mode, Policy, Rule, Standing};
 use crate::rule::Source;
 use crate::sandbox::{Failure, Sandbox};
-
 use crate::text;
 
 pub fn load(context: &Context, sandbox: &Sandbox) -> Result<Plan> {

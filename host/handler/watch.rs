@@ -5,9 +5,10 @@
 
 use std::collections::BTreeSet;
 use std::path::Path;
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
+use crate::sync::locked;
 use notifier::Notifier;
 
 pub const MOMENT: Duration = Duration::from_millis(10);
@@ -31,7 +32,7 @@ pub struct Mark {
 impl Watch {
     /// Call this before looking at the paths. `None` if one of them cannot be watched.
     pub fn mark<'a>(&self, paths: impl Iterator<Item = &'a Path>) -> Option<Mark> {
-        let mut state = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut state = locked(&self.0);
         if state.notifier.as_ref().is_none_or(Notifier::is_full) {
             *state = State { notifier: Notifier::new(), changes: state.changes + 1 };
         }
@@ -43,8 +44,7 @@ impl Watch {
     }
 
     pub fn is_quiet_since(&self, mark: Mark) -> bool {
-        mark.made.elapsed() < MOMENT
-            && self.0.lock().unwrap_or_else(PoisonError::into_inner).count_changes() == mark.changes
+        mark.made.elapsed() < MOMENT && locked(&self.0).count_changes() == mark.changes
     }
 }
 

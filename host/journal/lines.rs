@@ -5,12 +5,13 @@ use std::io::{self, ErrorKind, Seek, Write};
 use std::os::fd::{AsFd, BorrowedFd};
 use std::os::unix::fs::FileExt;
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Mutex, OnceLock};
 
 use rustix::fs::{OFlags, fcntl_setfl};
 use serde::de::IgnoredAny;
 
 use crate::stored::{self, Lock};
+use crate::sync::locked;
 
 /// Past this size, `journal.jsonl` becomes `journal.1.jsonl`, which becomes `journal.2.jsonl`.
 const ROTATE_AT_BYTES: u64 = 64 << 20;
@@ -38,7 +39,7 @@ struct Open {
 
 impl Appender {
     pub fn append(&self, path: &Path, line: &[u8]) -> io::Result<()> {
-        let kept = self.kept().take().filter(|open| open.is_at(path));
+        let kept = locked(&self.0).take().filter(|open| open.is_at(path));
         let mut open = kept.map_or_else(|| Open::at(path), Ok)?;
         // One write in append mode keeps the line whole beside other hooks.
         open.file.write_all(line)?;
@@ -48,16 +49,12 @@ impl Appender {
             open.file.read_exact_at(&mut before, start - 1)?;
         }
         if before == [b'\n'] {
-            *self.kept() = Some(Open { end, ..open });
+            *locked(&self.0) = Some(Open { end, ..open });
         } else {
             open.file.write_all(line)?;
             mend(open.file, start, line.len())?;
         }
         if end > ROTATE_AT_BYTES { rotate(path) } else { Ok(()) }
-    }
-
-    fn kept(&self) -> MutexGuard<'_, Option<Open>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 

@@ -35,7 +35,7 @@ impl<'a> CallMask<'a> {
     /// The command's line, without credentials or content.
     pub fn command(&self, command: &Command) -> String {
         let program = command.program.as_str();
-        let has_passwords = !WITHOUT_PASSWORDS.split(' ').any(|plain| plain == program);
+        let has_passwords = !crate::text::lists(WITHOUT_PASSWORDS, program);
         let options = || OPTIONS.split(' ').filter(|_| has_passwords);
         let mut words = vec![masked(&quote(program))];
         let mut value_follows = false;

@@ -17,7 +17,7 @@ mod wasi;
 use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
@@ -39,6 +39,7 @@ use crate::event::Event;
 use crate::places::Places;
 use crate::policy::{Limit, Program, Rule};
 use crate::rule::{Digest, Source, Trigger, Triggers};
+use crate::sync::locked;
 use bindings::hookward::rule::preparation;
 use capability::Capabilities;
 use engine::{Runtime, Setup};
@@ -292,9 +293,4 @@ fn triggers_from(answered: Vec<Vec<preparation::Condition>>) -> Result<Triggers>
     }
     triggers.check()?;
     Ok(triggers)
-}
-
-/// These maps only ever gain whole entries, so a panic elsewhere leaves them sound.
-fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

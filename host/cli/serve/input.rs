@@ -1,12 +1,13 @@
 //! Standard input, from which many threads take one line each.
 
 use std::io::{BufRead, BufReader, Read, Stdin};
-use std::sync::{Mutex, MutexGuard, PoisonError, TryLockError};
+use std::sync::{Mutex, MutexGuard, TryLockError};
 use std::time::{Duration, Instant};
 
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 
 use crate::agent::MAX_PAYLOAD_BYTES;
+use crate::sync::locked;
 use doorbell::Doorbell;
 
 /// More than the buffer inside `Stdin`, which is then passed by, so that no input waits there unseen.
@@ -53,7 +54,7 @@ impl Input {
 
     fn take_turn(&self) -> MutexGuard<'_, BufReader<Stdin>> {
         let Some(doorbell) = &self.doorbell else {
-            return self.lines.lock().unwrap_or_else(PoisonError::into_inner);
+            return locked(&self.lines);
         };
         loop {
             match self.lines.try_lock() {

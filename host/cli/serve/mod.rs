@@ -7,8 +7,8 @@ mod input;
 
 use std::collections::BTreeMap;
 use std::io::Write;
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
-use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::thread::Scope;
 use std::time::{Duration, Instant};
 
@@ -19,6 +19,7 @@ use crate::Handler;
 use crate::agent::{DIRECT_API, Heading, Payload, direct_api_line};
 use crate::decision::{Answer, Fault};
 use crate::policy::Settings;
+use crate::sync::locked;
 use input::Input;
 
 const MAX_THREADS: usize = 256;
@@ -92,21 +93,21 @@ impl Server {
         };
         let request =
             Pending { heading: heading.clone(), started: Instant::now(), deadline: None, guarded: false };
-        self.pending().insert(thread, request);
+        locked(&self.pending).insert(thread, request);
         let answer = self.handler.answer(agent, &heading, payload, &|guard, kind| {
-            if let Some(request) = self.pending().get_mut(&thread) {
+            if let Some(request) = locked(&self.pending).get_mut(&thread) {
                 (request.deadline, request.guarded) = (guard.settings().deadline, guard.enforces_on(kind));
             }
         });
         let reply = agent.encode(&heading, &answer);
-        self.pending().remove(&thread).map(|_| reply.stdout)
+        locked(&self.pending).remove(&thread).map(|_| reply.stdout)
     }
 
     /// Answers the requests that pass their deadline. Their rules run on until their fuel is spent.
     fn watch(&self) -> ! {
         loop {
             std::thread::sleep(WATCH_EVERY);
-            self.pending().retain(|_, request| {
+            locked(&self.pending).retain(|_, request| {
                 let settings = Settings { deadline: request.deadline, ..Settings::default() };
                 let (time, reply) = at_deadline(DIRECT_API, &request.heading, &settings, request.guarded);
                 let in_time = request.started.elapsed() < time;
@@ -132,9 +133,5 @@ impl Server {
             std::process::exit(super::ERROR.into());
         }
         self.open.fetch_sub(1, SeqCst);
-    }
-
-    fn pending(&self) -> MutexGuard<'_, BTreeMap<usize, Pending>> {
-        self.pending.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
